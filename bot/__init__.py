@@ -1,0 +1,1 @@
+"""modgate: a Reddit moderation bot that has to earn the right to act."""

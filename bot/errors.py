@@ -1,0 +1,33 @@
+"""Failures that a person can understand and fix."""
+
+
+class ModgateError(Exception):
+    """A failure whose message is one line, naming the cause and the fix."""
+
+
+class ModelUnavailableError(ModgateError):
+    """The model gave no answer. Nothing was decided, so the item is tried again later."""
+
+
+class SpendCapError(ModelUnavailableError):
+    """Today's model budget is spent."""
+
+
+class RedditUnavailableError(ModgateError):
+    """Reddit gave no usable answer. A write that ends this way may still have taken effect."""
+
+
+class RedditBusyError(RedditUnavailableError):
+    """Reddit refused the request unread, and asked us to wait."""
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class RedditAccessError(ModgateError):
+    """Reddit refuses the credentials, a scope or a permission. Trying again will not help."""
+
+
+class RedditRejectedError(ModgateError):
+    """Reddit understood this one request and turned it down, as for a locked thread."""

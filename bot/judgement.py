@@ -1,0 +1,139 @@
+"""The values that pass between the stages: recall, propose, audit, verify and gate."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from bot.items import Action, Content, Context
+from rules import Rulebook
+
+# Citations that are not rule ids.
+NO_RULE = "none"
+PRECEDENT = "precedent"
+
+Weight = Literal["high", "medium", "low"]
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """An earlier decision of the team on similar text."""
+
+    case_id: int
+    action: Action
+    rule: str | None  # the rule that moderators named, if they did
+    similarity: float
+    text: str = ""  # filled in from the store, and only for a model to read
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """What the team's earlier decisions say about one item."""
+
+    p_remove: float = 0.5
+    nearest: tuple[Precedent, ...] = ()  # about five, closest first
+    decisive: Action | None = None  # strong enough to propose without a model call
+    settled: Action | None = None  # backed strongly by moderators who had not seen a trace
+    opposed: Action | None = None  # the action that precedents speak against
+    unanimous: Action | None = None  # close precedents agree on this: the precedent auditor's L1
+    rule: str | None = None  # the rule that close removals agree on, where moderators named one
+
+    @property
+    def lean(self) -> Action:
+        return Action.REMOVE if self.p_remove > 0.5 else Action.APPROVE
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """All that an auditor may know about an item. Reports are never part of it."""
+
+    content: Content
+    context: Context
+    rulebook: Rulebook
+    recall: Recall
+    case_id: int | None = None  # ties paid replies to the text, so that erasure finds them
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    action: Action
+    rule: str = NO_RULE  # a rule id, PRECEDENT, or NO_RULE; always NO_RULE for an approval
+    by: Literal["precedent", "model", "given"] = "given"
+
+
+@dataclass(frozen=True, slots=True)
+class Pds:
+    """The stability signal, read from one audit's token log-probabilities."""
+
+    level_log_confidence: float  # natural log, at most 0
+    citation_entropy: float  # bits
+    inverse_probability: float  # sigmoid of the log-odds of "yes"
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    """An auditor's reply as given, before it is verified."""
+
+    reasoning: str
+    citation: str
+    evidence: str
+    precedent_weight: Weight
+    inverse: bool
+    level: int
+    pds: Pds | None = None  # None without log-probabilities
+    failure: str | None = None  # a refusal, cut-off or invalid reply; the level is then 3
+
+
+class Doubt(StrEnum):
+    """Why a decision is not clear."""
+
+    NO_ANSWER = "no_answer"
+    UNKNOWN_RULE = "unknown_rule"
+    RULE_DOES_NOT_APPLY = "rule_does_not_apply"
+    NO_CITATION = "no_citation"
+    NO_QUOTATION = "no_quotation"
+    INVENTED_QUOTATION = "invented_quotation"
+    UNSUPPORTED = "unsupported"
+    BORDERLINE = "borderline"
+    OTHER_RULE = "other_rule"
+    AMBIGUOUS = "ambiguous"
+    UNSTABLE = "unstable"
+    PRECEDENTS_OPPOSE = "precedents_oppose"
+
+
+class Hold(StrEnum):
+    """Why an item goes to a person however clear the decision is."""
+
+    MEDIA = "media"
+    LINK = "link"
+    CUT = "cut"
+    SENSITIVE_REPORT = "sensitive_report"
+    MODERATOR = "moderator"
+    ADDRESSES_AUDITOR = "addresses_auditor"
+    EXEMPT = "exempt"
+    HUMAN_ONLY = "human_only"
+    ALREADY_DECIDED = "already_decided"
+    NO_CONTEXT = "no_context"
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """A proposal, audited and verified."""
+
+    proposal: Proposal
+    audit: Audit
+    level: int  # after verification: a trace that fails counts as 3
+    stability: float | None
+    doubts: tuple[Doubt, ...]
+
+    @property
+    def clear(self) -> bool:
+        return not self.doubts
+
+
+@dataclass(frozen=True, slots=True)
+class CohortKey:
+    """The narrow cohort of a proposal, fixed before its audit."""
+
+    action: Action
+    rule: str
+    settled: bool

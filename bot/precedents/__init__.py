@@ -1,0 +1,1 @@
+"""The team's earlier decisions on similar text. Retrieval only: nothing is trained or kept."""

@@ -31,3 +31,7 @@ class RedditAccessError(ModgateError):
 
 class RedditRejectedError(ModgateError):
     """Reddit understood this one request and turned it down, as for a locked thread."""
+
+
+class StoreUnavailableError(ModgateError):
+    """The database cannot be read or written, as when the disk is full."""

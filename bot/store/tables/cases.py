@@ -1,0 +1,97 @@
+"""Items as the bot met them, and what moderators did with them."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from bot.items import Action, Content, Context
+from bot.store.tables.columns import document, serial, word
+from rules import Kind
+
+
+class Case(SQLModel, table=True):
+    """One version of an item's text. An edit starts a new case."""
+
+    __tablename__ = "cases"
+    __table_args__ = (
+        sa.Index(None, "item_id", "community"),
+        sa.Index(None, "community", "arrived_at"),
+        sa.Index(None, "community", "waiting"),
+        sa.Index(None, "community", "precedent_revision"),
+    )
+
+    id: int = serial()
+    community: str = Field(foreign_key="community.name")
+    item_id: str
+    kind: str  # post or comment
+    post_id: str | None = None
+    parent_id: str | None = None
+    digest: str | None = None  # of the text; erased with it
+    edited_at: datetime | None = None
+    arrived_at: datetime
+    erased_at: datetime | None = None
+    current: bool = True  # False once edited
+    live: bool = False  # met while it waited, rather than in the log afterwards
+    waiting: bool = False  # in the queue now
+    holds: list[str] = document(default_factory=list)  # from its reports, author and history
+    automod_reason: str | None = None  # set, perhaps empty, where AutoModerator removed or held it
+    # Whether moderators decide it without sight of the bot's view. None until that exists.
+    blind: bool | None = None
+
+    # The team's decision: a human moderator's latest.
+    verdict: Action | None = word(Action, default=None)
+    verdict_at: datetime | None = None
+    verdict_by: str | None = None
+    verdict_reason: str | None = None  # the removal reason's title
+    verdict_rule: str | None = None
+
+    # A later look in the console. Feeds precedents and calibration, never the gate.
+    review: str | None = None  # remove, approve or either
+    review_rule: str | None = None
+    review_at: datetime | None = None
+    review_by: str | None = None
+
+    precedent_revision: int = 0
+
+
+class CaseText(SQLModel, table=True):
+    """A case's words and names, kept apart so that they can be erased."""
+
+    __tablename__ = "case_text"
+
+    case_id: int = Field(primary_key=True, foreign_key="cases.id")
+    author: str | None = None
+    title: str = ""
+    body: str = ""
+    url: str = ""
+    has_media: bool = False
+    post: str = ""
+    post_author: str | None = None
+    parent: str = ""
+    parent_author: str | None = None
+    embedder: str
+    fingerprint: bytes
+
+    def content(self, case: Case) -> Content:
+        kind: Kind = "post" if case.kind == "post" else "comment"
+        return Content(kind, self.body, self.title, self.url, self.has_media)
+
+    @property
+    def context(self) -> Context:
+        return Context(self.post, self.parent)
+
+
+class LogRow(SQLModel, table=True):
+    """A removal, approval or removal reason from the log, by anyone, in Reddit's order."""
+
+    __tablename__ = "log_row"
+
+    id: int = serial()
+    entry_id: str = Field(unique=True)
+    community: str = Field(foreign_key="community.name")
+    item_id: str = Field(index=True)
+    at: datetime
+    moderator: str
+    kind: str  # Reddit's word, such as spamcomment
+    human: bool  # by one of the team

@@ -1,0 +1,58 @@
+"""Communities, their rules and their history."""
+
+import secrets
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from bot.store.tables.columns import document, serial
+
+
+class Community(SQLModel, table=True):
+    name: str = Field(primary_key=True)
+    origin: str = "live"  # or, for a replay, "log" or "undated log"
+    since: datetime
+    blind_secret: str = Field(default_factory=lambda: secrets.token_hex(16))
+
+    # What the gate's evidence belongs to. `epoch` counts the changes to it.
+    basis: dict[str, str] = document(default_factory=dict)
+    epoch: int = 0
+    gate: dict[str, Any] | None = document(default=None)
+    # Counts changes to precedents, so that each process can keep its index current.
+    precedent_revision: int = 0
+
+    paused_by: str | None = None
+    moderators: list[str] = document(default_factory=list)
+    log_read_until: datetime | None = None  # None until the log has been backfilled
+    last_poll_at: datetime | None = None
+    last_item_at: datetime | None = None
+    # What is wrong now, in plain words, by part: access, reddit, rules, queue, model.
+    problems: dict[str, str] = document(default_factory=dict)
+
+
+class RulebookVersion(SQLModel, table=True):
+    """Never changed once written."""
+
+    __tablename__ = "rulebook_version"
+
+    community: str = Field(primary_key=True, foreign_key="community.name")
+    version: int = Field(primary_key=True)
+    at: datetime
+    rulebook: dict[str, Any] = document()
+
+
+class Event(SQLModel, table=True):
+    """Something done or changed, with who did it and why. Holds no user text, and is kept."""
+
+    __table_args__ = (sa.Index(None, "community", "at"), sa.Index(None, "kind", "community"))
+
+    id: int = serial()
+    community: str = Field(foreign_key="community.name")
+    at: datetime
+    kind: str  # such as gate_opened, gate_shut, rules_changed
+    by: str = "modgate"
+    subject: str = ""
+    reason: str = ""
+    case_id: int | None = Field(default=None, index=True)

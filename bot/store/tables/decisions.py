@@ -1,0 +1,124 @@
+"""Audited proposals, and the audits still to be made."""
+
+from datetime import datetime
+from enum import IntEnum, StrEnum
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from bot.items import Action
+from bot.judgement import NO_RULE, CohortKey, Pds
+from bot.store.tables.columns import document, serial, word
+
+
+class Source(StrEnum):
+    """Whose proposal is audited. Only the bot's own are the gate's evidence."""
+
+    BOT = "bot"
+    AUTOMOD = "automod"
+    MODERATOR = "moderator"  # audited where it differs from the bot's
+    CALLER = "caller"  # given over the HTTP API
+    PROBE = "probe"  # the opposite of a clear decision; a job only, never a decision
+
+
+class Outcome(StrEnum):
+    PENDING = "pending"  # on a waiting item, and not yet acted on or traced
+    ACTED = "acted"
+    TRACED = "traced"
+    NOTHING = "nothing"
+
+
+class Decision(SQLModel, table=True):
+    """A proposal and its audit. `Store.read` does not show it while `hidden`."""
+
+    __table_args__ = (
+        sa.Index(None, "community", "source", "current", "arrived_at"),
+        sa.Index(None, "outcome", "community"),
+    )
+
+    id: int = serial()
+    case_id: int = Field(foreign_key="cases.id", index=True)
+    community: str = Field(foreign_key="community.name")
+    source: Source = word(Source)
+    current: bool = True  # False once the case is audited again for the same source
+    hidden: bool = False
+    at: datetime
+    arrived_at: datetime  # the case's, for reports by week
+    rulebook_version: int
+    auditor: str  # the model's name, or "precedents"
+
+    proposed: Action = word(Action)
+    proposed_rule: str
+    proposed_by: str
+    p_remove: float
+    settled: bool
+    precedents: list[tuple[int, float]] = document()  # (case id, similarity), closest first
+
+    citation: str
+    precedent_weight: str
+    inverse: bool
+    level: int  # after verification
+    level_log_confidence: float | None = None
+    citation_entropy: float | None = None
+    inverse_probability: float | None = None
+    stability: float | None = None
+    clear: bool
+    doubts: list[str] = document()
+    holds: list[str] = document()
+
+    # The community's epoch, where this is evidence for the gate.
+    epoch: int | None = None
+    would_act: bool = False  # clear, not held, and its cohort was open
+    gate_reason: str = ""
+    dissent: bool | None = None  # set once a moderator decides a clear case blind
+    probe_failed: bool | None = None
+
+    outcome: Outcome = word(Outcome, default=Outcome.NOTHING)
+    outcome_reason: str = ""
+    reversed_at: datetime | None = None
+
+    @property
+    def cohort(self) -> CohortKey:
+        return CohortKey(self.proposed, self.proposed_rule, self.settled)
+
+    @property
+    def pds(self) -> Pds | None:
+        level, citation = self.level_log_confidence, self.citation_entropy
+        if level is None or citation is None or self.inverse_probability is None:
+            return None
+        return Pds(level, citation, self.inverse_probability)
+
+
+class DecisionText(SQLModel, table=True):
+    """An audit's own words, which may quote users. Reach it only through its Decision."""
+
+    __tablename__ = "decision_text"
+
+    decision_id: int = Field(primary_key=True, foreign_key="decision.id")
+    reasoning: str
+    evidence: str
+
+
+class Priority(IntEnum):
+    WAITING = 0
+    PROBE = 1
+    HISTORY = 2
+    REPORTING = 3
+
+
+class Job(SQLModel, table=True):
+    """An audit still to be made. Deleted in the transaction that stores its result."""
+
+    __table_args__ = (
+        sa.UniqueConstraint("case_id", "source"),
+        sa.Index(None, "community", "priority", "id"),
+    )
+
+    id: int = serial()
+    community: str = Field(foreign_key="community.name")
+    case_id: int = Field(foreign_key="cases.id")
+    source: Source = word(Source)
+    priority: int
+    action: Action | None = word(Action, default=None)  # None where the bot is to propose
+    rule: str = NO_RULE
+    failures: int = 0

@@ -58,6 +58,7 @@ class Proposal:
     action: Action
     rule: str = NO_RULE  # a rule id, PRECEDENT, or NO_RULE; always NO_RULE for an approval
     by: Literal["precedent", "model", "given"] = "given"
+    failure: str | None = None  # the model gave no valid proposal; the action is only a lean
 
 
 @dataclass(frozen=True, slots=True)

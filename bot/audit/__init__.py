@@ -1,0 +1,1 @@
+"""Propose a decision, audit it against the rules, and verify the audit."""

@@ -1,0 +1,101 @@
+"""The auditor that reads the rules."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from bot.audit.auditor import failed_audit, named_rule
+from bot.audit.pds import read_pds
+from bot.audit.prompt import (
+    CITATION,
+    INVERSE,
+    LEVEL,
+    audit_request,
+    prompt_version,
+    proposal_request,
+)
+from bot.items import Action
+from bot.judgement import NO_RULE, Audit, Brief, Proposal
+from bot.model.prices import likely_cost
+from bot.model.request import Request
+from bot.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from bot.model.client import ModelClient
+
+
+def model_basis(settings: ModelSettings) -> str:
+    """The model, the prompt's version and any option that changes its answers."""
+    basis = f"{settings.name}@{prompt_version()}"
+    if settings.reasoning_effort or settings.extra_body:
+        options = [settings.reasoning_effort, settings.extra_body]
+        digest = hashlib.sha256(json.dumps(options, sort_keys=True, default=str).encode())
+        basis += f"+{digest.hexdigest()[:6]}"
+    return basis
+
+
+class ModelAuditor:
+    reads_rules = True
+
+    def __init__(self, client: "ModelClient", temperature: float = 0, sample: int = 0) -> None:
+        self.client = client
+        self.name = client.name
+        self.basis = model_basis(client.settings)
+        self._temperature = temperature
+        self._sample = sample
+
+    def propose(self, brief: Brief) -> Proposal:
+        if proposal := _by_precedent(brief):
+            return proposal
+        reply = self.client.ask(self._proposal_request(brief))
+        if reply.failure:
+            return Proposal(brief.recall.lean, NO_RULE, "model", failure=reply.failure)
+        values = json.loads(reply.text)
+        action = Action(values["action"])
+        return Proposal(action, values["rule"] if action is Action.REMOVE else NO_RULE, "model")
+
+    def audit(self, brief: Brief, proposal: Proposal) -> Audit:
+        if proposal.failure:
+            return failed_audit(proposal.failure)
+        reply = self.client.ask(self._audit_request(brief, proposal.action))
+        if reply.failure:
+            return failed_audit(reply.failure)
+        values = json.loads(reply.text)
+        level = int(values[LEVEL])
+        return Audit(
+            reasoning=values["logic_chain"],
+            citation=values[CITATION],
+            evidence=values["evidence"],
+            precedent_weight=values["precedent_weight"],
+            inverse=values[INVERSE] == "yes",
+            level=level,
+            pds=read_pds(reply.probabilities, level),
+        )
+
+    def estimate_cost(
+        self, briefs: Sequence[Brief], audits: int | None = None, *, proposing: bool = True
+    ) -> float:
+        """US dollars for `audits` audits of briefs like these, by default one each. Asks nothing."""
+        costs = []
+        for brief in briefs:
+            requests = [self._audit_request(brief, brief.recall.lean)]
+            if proposing and not _by_precedent(brief):
+                requests.append(self._proposal_request(brief))
+            costs.append(sum(likely_cost(request, self.client.settings) for request in requests))
+        return fmean(costs) * (len(costs) if audits is None else audits) if costs else 0.0
+
+    def _proposal_request(self, brief: Brief) -> Request:
+        return proposal_request(brief, temperature=self._temperature, sample=self._sample)
+
+    def _audit_request(self, brief: Brief, action: Action) -> Request:
+        return audit_request(brief, action, temperature=self._temperature, sample=self._sample)
+
+
+def _by_precedent(brief: Brief) -> Proposal | None:
+    if brief.recall.decisive is Action.APPROVE:
+        return Proposal(Action.APPROVE, NO_RULE, "precedent")
+    if brief.recall.decisive is Action.REMOVE and (rule := named_rule(brief)):
+        return Proposal(Action.REMOVE, rule, "precedent")
+    return None

@@ -119,6 +119,7 @@ class GateSettings(Section):
     confidence: float = Field(0.95, ge=0.5, lt=1)
     min_stability: float = Field(0.5, ge=0, le=1)
     min_live_blind: int = Field(25, ge=1)
+    min_own_blind: int = Field(25, ge=1)
     blind_share_shut: float = Field(0.5, gt=0, le=1)
     blind_share_open: float = Field(0.1, gt=0, le=1)
     first_probes: int = Field(50, ge=1)

@@ -55,8 +55,8 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
-class RedditSettings(Section):
-    """PRAW's own names."""
+class RedditApp(Section):
+    """PRAW's own names. `init` starts from this, before there is a login."""
 
     client_id: str
     client_secret: SecretStr = SecretStr("")
@@ -69,6 +69,8 @@ class RedditSettings(Section):
     reddit_url: WebAddress = "https://www.reddit.com"
     timeout: float = Field(16, gt=0)
 
+
+class RedditSettings(RedditApp):
     @model_validator(mode="after")
     def _can_log_in(self) -> Self:
         if not (self.refresh_token or (self.username and self.password)):

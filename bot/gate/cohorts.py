@@ -58,25 +58,28 @@ class Cohorts:
             if not wide.open and self._criteria.is_proven(wide):
                 self._open_community(wide)
         for record in narrow:
-            if record.open:
-                continue
-            if self.wide[record.cohort.action].open and self._criteria.may_join(record):
-                self._open(record, "The community has earned it, and this part's record agrees.")
-            elif self._criteria.is_proven(record):
-                record.alone = self._open(record, "Its own record has earned it.")
+            joins = self.wide[record.cohort.action].open
+            if not record.open and self._qualifies(record, wide=joins):
+                whose = "Its own record and the community's have" if joins else "Its own record has"
+                self._open(record, f"{whose} earned it.")
 
     def _open_community(self, wide: Record) -> None:
-        parts = [r for r in self.within(wide.cohort.action) if r.open or self._criteria.may_join(r)]
+        parts = [
+            r for r in self.within(wide.cohort.action) if r.open or self._qualifies(r, wide=True)
+        ]
         if parts and self._open(wide, "The community's record has earned it."):
             for record in parts:
-                record.open, record.shut_reason = True, None
+                record.mark_open()
+
+    def _qualifies(self, record: Record, *, wide: bool) -> bool:
+        return (wide and self._criteria.may_join(record)) or self._criteria.is_proven(record)
 
     def _open(self, record: Record, why: str) -> bool:
         probes = self._state.probes
         probes.awaited = not self._criteria.trusts_auditor(probes)
         if probes.awaited:
             return False
-        record.open, record.barred, record.shut_reason = True, False, None
+        record.mark_open()
         dissent, ambiguous, indefensible = (t for t, _ in self._criteria.limits(record.evidence))
         reason = (
             f"{why} Moderators who had not seen the bot's view agreed with it in "
@@ -94,9 +97,7 @@ class Cohorts:
         for action, wide in self.wide.items():
             wide.open = wide.open and trusted and self._criteria.is_proven(wide)
             for record in self.within(action):
-                record.alone = record.open and trusted and self._criteria.is_proven(record)
-                joined = record.open and wide.open and self._criteria.may_join(record)
-                record.open = record.alone or joined
+                record.open = record.open and trusted and self._qualifies(record, wide=wide.open)
         self._tell_shut([record for record in was_open if not record.open], reason)
 
     def discard_all(self, reason: str) -> None:
@@ -178,7 +179,7 @@ class Cohorts:
     def _discard(self, records: list[Record], reason: str) -> None:
         self._tell_shut([record for record in records if record.open], reason)
         for record in records:
-            record.open = record.alone = False
+            record.open = False
             record.evidence = Evidence()
         state = self._state
         state.actions = [entry for entry in state.actions if state.records[entry[1]] not in records]

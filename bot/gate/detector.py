@@ -59,7 +59,7 @@ def detectors(settings: GateSettings) -> dict[Sign, Detector]:
     every = (
         Detector.around(Sign.INDEFENSIBLE, 1 - settings.min_di, 0.7, 1.4, alarm=12),
         Detector.around(Sign.AMBIGUOUS, settings.max_ai, 0.7, 1.4, alarm=12),
-        Detector.around(Sign.DISSENT_JUMP, settings.max_dissent, 0.6, 5, alarm=8.8),
+        Detector.around(Sign.DISSENT_JUMP, settings.max_dissent, 0.6, 5, alarm=9.1),
         Detector.around(Sign.DISSENT_DRIFT, settings.max_dissent, 0.7, 1.4, alarm=7),
         Detector.around(Sign.PROBES, settings.max_probe_failure, 0.7, 1.4, alarm=7),
     )

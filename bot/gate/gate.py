@@ -34,7 +34,7 @@ class Gate:
     """Each event returns the openings and shuttings that have not been told yet."""
 
     def __init__(self, settings: GateSettings, state: dict[str, Any] | None = None) -> None:
-        """Load a `dump`. What fails stricter settings is shut at once, and told by the next event."""
+        """Load a `dump`. What fails stricter settings shuts at once; the next event tells."""
         self._settings = settings
         self._criteria = Criteria(settings)
         self._state = _STATE.validate_python(state) if state else State(settings)

@@ -11,8 +11,9 @@ from bot.gate.criteria import Criteria
 from bot.gate.detector import Sign
 from bot.gate.state import Probes, Record, Tally
 
-# Below this many cases a poor rate may be bad luck, so the wait assumes a clean run from here.
-TOO_FEW_TO_JUDGE = 25
+# A failure or two among the first cases may be bad luck, so the wait assumes a clean run from there.
+EARLY_CASES = 25
+EARLY_FAILURES = 2
 LONGEST_WAIT_DAYS = 730
 
 
@@ -174,7 +175,7 @@ def _unproven(
     tally: Tally, limit: float, error: float, wording: _Wording, scale: float
 ) -> list[_Lack]:
     failures, total = tally.failures, tally.total
-    rate = failures / total if total >= TOO_FEW_TO_JUDGE else 0
+    rate = 0 if total < EARLY_CASES and failures <= EARLY_FAILURES else failures / total
     more = cases_needed(failures, total, limit, error, rate=rate)
     if more == 0:
         return []

@@ -68,11 +68,13 @@ class Record:
     evidence: Evidence = field(default_factory=Evidence)
     pace: Pace = field(default_factory=Pace)  # of live blind cases
     open: bool = False
-    alone: bool = False  # open on its own proof, and not as part of the community
     barred: bool = False  # it failed, so only its own proof can open it
     place: int | None = None  # in the queue for the narrow cohorts' error budget
     shut_at: float | None = None
     shut_reason: str | None = None
+
+    def mark_open(self) -> None:
+        self.open, self.barred, self.shut_reason = True, False, None
 
     def is_fresh(self, proposed: float) -> bool:
         return self.shut_at is None or proposed > self.shut_at

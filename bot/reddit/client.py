@@ -106,7 +106,7 @@ class Reddit:
             found.update((item.id, item) for item in map(parse.item, entries) if item.id in batch)
         return found
 
-    def rule_sources(self, community: str, wiki_pages: Iterable[str] = ()) -> "list[rules.Source]":
+    def rule_sources(self, community: str, wiki_pages: Iterable[str] = ()) -> list[rules.Source]:
         """The rules list, sidebar, text widgets, public wiki pages they link to, and `wiki_pages`.
 
         Wiki pages that do not exist are left out. Costs 3, and 1 for each wiki page.

@@ -124,8 +124,8 @@ def read_log(transport: Transport, communities: Iterable[str], since: datetime) 
         for group in in_batches((name.lower() for name in communities), _MOST_MERGED)
         for entry in _log_listing(transport, "+".join(group), since)
     ]
-    # Reversed first, so that entries of one second keep the order in which they were made.
-    return sorted(reversed(entries), key=lambda entry: entry.at)
+    entries.reverse()  # so that entries of one second keep the order in which they were made
+    return sorted(entries, key=lambda entry: entry.at)
 
 
 def _log_listing(transport: Transport, merged: str, since: datetime) -> list[LogEntry]:

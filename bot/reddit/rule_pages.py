@@ -25,7 +25,7 @@ def page_name(name: str) -> str:
 
 def read_sources(
     account: Transport, public: Transport, community: str, wiki_pages: Iterable[str]
-) -> "list[rules.Source]":
+) -> list[rules.Source]:
     sources = _front_pages(account, community)
     named = [page_name(name) for name in wiki_pages]
     linked = [page_name(name) for name in rules.linked_wiki_pages(sources, community)]
@@ -40,7 +40,7 @@ def read_sources(
     return sources
 
 
-def _front_pages(account: Transport, community: str) -> "list[rules.Source]":
+def _front_pages(account: Transport, community: str) -> list[rules.Source]:
     def read(path: str, what: str, scope: str = "read") -> object:
         return about(account, community, path, Purpose(f"read the {what} of r/{community}", scope))
 

@@ -1,0 +1,1 @@
+"""The questions, the login and the file behind `modgate init`."""

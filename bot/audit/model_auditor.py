@@ -77,7 +77,7 @@ class ModelAuditor:
     def estimate_cost(
         self, briefs: Sequence[Brief], audits: int | None = None, *, proposing: bool = True
     ) -> float:
-        """US dollars for `audits` audits of briefs like these, by default one each. Asks nothing."""
+        """US dollars for `audits` audits of briefs like these, by default one each. No calls."""
         costs = []
         for brief in briefs:
             requests = [self._audit_request(brief, brief.recall.lean)]

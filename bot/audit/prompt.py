@@ -5,6 +5,7 @@ wrote is one JSON string on one line, where it cannot pose as a part of the prom
 """
 
 import hashlib
+import html
 import json
 import re
 from functools import lru_cache
@@ -48,7 +49,7 @@ _PROPOSE = (
     "Nothing is proposed yet, so do not audit. Reply in JSON with the action that the rules call "
     'for, "remove" or "approve", and the rule that the item breaks, or "none".'
 )
-_EMPHASIS = re.compile(r"\*{2,}|&nbsp;|&#x200B;")
+_BOLD = re.compile(r"(?<![\w*])\*\*([^*]+)\*\*")  # but not the stars in a masked word
 
 
 def proposal_request(brief: Brief, *, temperature: float = 0, sample: int = 0) -> Request:
@@ -81,7 +82,7 @@ def audit_request(
             "evidence": Text(EVIDENCE_LIMIT),
             "precedent_weight": ("high", "medium", "low"),
             INVERSE: ("yes", "no"),
-            LEVEL: ("1", "2", "3"),
+            LEVEL: (1, 2, 3),
         },
         weighed=(CITATION, INVERSE, LEVEL),
         temperature=temperature,
@@ -115,7 +116,7 @@ def _quoted(text: str) -> str:
 
 
 def _plain(rule_text: str) -> str:
-    lines = _EMPHASIS.sub("", without_link_targets(rule_text)).splitlines()
+    lines = _BOLD.sub(r"\1", without_link_targets(html.unescape(rule_text))).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 

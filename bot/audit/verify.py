@@ -33,9 +33,10 @@ def verify(brief: Brief, action: Action, audit: Audit, *, reads_rules: bool) -> 
 
 def is_trivial(quotation: str) -> bool:
     """Too slight to show anything, like "the" or a full stop. One insult is enough."""
-    words = re.findall(r"\w+", _normal(quotation))
+    words = re.findall(r"[\w\U0001f000-\U0001faff]+", _normal(quotation))  # emoji count
     weighty = "".join(word for word in words if not _FILLER.fullmatch(word))
-    return len(words) < 4 and sum(2 if _is_wide(letter) else 1 for letter in weighty) < 3
+    # In bytes, since one character of Chinese says as much as a short English word.
+    return len(words) < 4 and len(weighty.encode()) < 3
 
 
 def _citation_fault(brief: Brief, action: Action, citation: str, reads_rules: bool) -> Doubt | None:
@@ -53,13 +54,16 @@ def _quotation_fault(text: str, action: Action, evidence: str) -> Doubt | None:
     missing = Doubt.NO_QUOTATION if action is Action.REMOVE else None
     if not evidence.strip():
         return missing
+    if evidence.strip() == text.strip():
+        return None  # the whole item, however slight
+    if len(evidence) >= _PHRASE and evidence in text and not is_trivial(evidence):
+        return None  # letter for letter, even if it ends inside a piece of Markdown
     quotation = _unwrapped(evidence)
     readings = {_unwrapped(text), _unwrapped(without_link_targets(text))}
-    if quotation in readings and (quotation or evidence.strip() == text.strip()):
-        return None  # the whole item, however slight
     if not any(_occurs(quotation, reading) for reading in readings):
         return Doubt.INVENTED_QUOTATION
-    return missing if is_trivial(quotation) else None
+    is_whole = quotation and quotation.rstrip(".!?") in {each.rstrip(".!?") for each in readings}
+    return missing if is_trivial(quotation) and not is_whole else None
 
 
 def _normal(text: str) -> str:
@@ -78,7 +82,3 @@ def _occurs(quotation: str, text: str) -> bool:
     before = "(?<![a-z])" if re.match("[a-z]", quotation) else ""
     after = "(?![a-z])" if re.match("[a-z]", quotation[-1:]) else ""
     return re.search(before + re.escape(quotation) + after, text) is not None
-
-
-def _is_wide(letter: str) -> bool:
-    return unicodedata.east_asian_width(letter) == "W"

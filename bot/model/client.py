@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import openai
@@ -48,6 +49,7 @@ class ModelClient:
         self._sleep = sleep
         self._pacer = Pacer(settings.requests_per_minute, clock, sleep)
         self._budget = Budget(settings.daily_spend_cap, ledger)
+        self._completions = 0
         self._asking: set[str] = set()
         self._answered = threading.Condition()
 
@@ -84,7 +86,7 @@ class ModelClient:
                 self._answered.notify_all()
 
     def _send(self, request: Request) -> Reply:
-        retries = 0
+        retries, completions = 0, self._completions
         while True:
             self._pacer.wait_turn()
             quirks = frozenset(self.quirks)
@@ -112,8 +114,12 @@ class ModelClient:
                 if quirk := rejections.new_quirk(status, complaint, quirks):
                     self._adapt(quirk)
                     continue
+                if status == 429 and completions != self._completions:
+                    # Others are getting through, so this is a queue and not an outage.
+                    retries, completions = 0, self._completions
                 self._back_off(error, retries)
             else:
+                self._completions += 1
                 return read_response(request, response, self.prices)
             retries += 1
 
@@ -151,7 +157,7 @@ def _retry_after(error: openai.APIStatusError) -> float | None:
 
 def _connect(settings: ModelSettings) -> openai.OpenAI:
     key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-    withheld: dict[str, openai.Omit] = {}
+    withheld: list[str] = []
     if is_openai(settings):
         key = key or os.environ.get("OPENAI_API_KEY", "").strip()
         if not key:
@@ -160,14 +166,18 @@ def _connect(settings: ModelSettings) -> openai.OpenAI:
             )
     else:
         # The library fills these from the environment, where they are meant for OpenAI alone.
-        withheld = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+        withheld = ["OpenAI-Organization", "OpenAI-Project"]
+        withheld += [line.partition(":")[0].strip() for line in custom if ":" in line]
     if not (key.isascii() and key.isprintable()):
         raise ModelUnavailableError("model.api_key holds a character no key has. Paste it again.")
+    key = key or "none"  # never None, which would send OPENAI_API_KEY to any host
+    headers: dict[str, Any] = dict.fromkeys(withheld, openai.omit)
     return openai.OpenAI(
         base_url=settings.base_url,
-        api_key=key or "none",  # never None, which would send OPENAI_API_KEY to any host
+        api_key=key,
         admin_api_key="",
-        default_headers=withheld,  # type: ignore[arg-type]
+        default_headers=headers | {"Authorization": f"Bearer {key}"},
         timeout=settings.timeout,
         max_retries=0,  # its retries know nothing of the other threads
     )

@@ -16,7 +16,7 @@ class Reply(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    text: str = ""  # JSON that follows the request's schema; empty after a failure
+    text: str = ""  # a JSON object of the request's fields, as strings; empty after a failure
     failure: str | None = None
     probabilities: dict[str, dict[str, float]] = {}  # by field and label, where they were readable
     input_tokens: int = 0  # cached ones included

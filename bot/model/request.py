@@ -24,7 +24,7 @@ class Text:
     max_length: int
 
 
-Labels = tuple[str, ...]
+Labels = tuple[str, ...] | tuple[int, ...]  # words, or single digits
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,11 +128,12 @@ def _question(request: Request, settings: ModelSettings, quirks: Set[Quirk]) -> 
 def _schema(request: Request, *, lengths: bool) -> dict[str, Any]:
     properties: dict[str, dict[str, Any]] = {}
     for name, field in request.fields.items():
-        properties[name] = {"type": "string"}
-        if not isinstance(field, Text):
-            properties[name]["enum"] = list(field)
-        elif lengths:
-            properties[name]["maxLength"] = field.max_length
+        if isinstance(field, Text):
+            limit = {"maxLength": field.max_length} if lengths else {}
+            properties[name] = {"type": "string", **limit}
+        else:
+            kind = "integer" if isinstance(field[0], int) else "string"
+            properties[name] = {"type": kind, "enum": list(field)}
     return {
         "type": "object",
         "properties": properties,

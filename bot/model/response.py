@@ -110,7 +110,7 @@ def _values(request: Request, content: str) -> dict[str, str] | None:
             if not isinstance(value, str):
                 return None
             values[name] = value.replace("\0", "")  # PostgreSQL cannot store it
-        elif isinstance(value, str | int) and str(value) in field:
+        elif isinstance(value, str | int) and str(value) in map(str, field):
             values[name] = str(value)
         else:
             return None
@@ -124,7 +124,7 @@ def _probabilities(
         name: {label: share for label, share in found.items() if share}
         for name, labels in request.fields.items()
         if name in request.weighed and not isinstance(labels, Text)
-        if (found := label_probabilities(tokens, name, values[name], labels))
+        if (found := label_probabilities(tokens, name, values[name], [*map(str, labels)]))
     }
 
 

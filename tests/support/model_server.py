@@ -240,7 +240,7 @@ def _values(asked, answer):
         "evidence": opening if answer.evidence is None else answer.evidence,
         "precedent_weight": answer.precedent_weight,
         "inverse_check": "yes" if answer.inverse else "no",
-        "defensibility_level": str(answer.level),
+        "defensibility_level": answer.level,
     }
 
 
@@ -263,9 +263,10 @@ def _tokens(values, body, confidence):
             tokens += certain(_compact(value))
             continue
         others = [label for label in labels if label != value][: body["top_logprobs"] - 1]
-        chosen = entry(f'{value}"', confidence)
-        top = [chosen, *(entry(f'{label}"', (1 - confidence) / len(others)) for label in others)]
-        tokens += [*certain('"'), chosen | {"top_logprobs": top}]
+        quote = '"' if isinstance(value, str) else ""
+        chosen = entry(f"{value}{quote}", confidence)
+        rest = [entry(f"{label}{quote}", (1 - confidence) / len(others)) for label in others]
+        tokens += [*certain(quote), chosen | {"top_logprobs": [chosen, *rest]}]
     return tokens + certain("}")
 
 

@@ -6,9 +6,10 @@ import re
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]()<>#|~^!&]|^[-+=]|(?<=^\d)\.|(?<=^\d\d)\.)")
+_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]()<>#|~^!&]|^[-+=])")
+_LIST_NUMBER = re.compile(r"^(\d+)\.(?= |$)")
 # Reddit links u/name, r/name and bare addresses even when the punctuation is escaped.
-_AUTOLINK = re.compile(r"\b([ur](?=/)|https?(?=:)|www(?=\.))", re.IGNORECASE)
+_AUTOLINK = re.compile(r"((?<![a-z0-9])[ur](?=/)|www(?=\.)|\w(?=://|@\w))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 
 
@@ -28,7 +29,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 def for_markdown(text: str, limit: int | None = None) -> str:
     """One line of Reddit Markdown that makes no link, mention, heading or table cell."""
     unlinked = _AUTOLINK.sub(rf"\1{_WORD_JOINER}", one_line(text, limit))
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", unlinked)
+    return _LIST_NUMBER.sub(r"\1\\.", _MARKDOWN_SYNTAX.sub(r"\\\1", unlinked))
 
 
 def for_spreadsheet(text: str) -> str:

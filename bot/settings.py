@@ -1,5 +1,6 @@
 """Settings, from a TOML file and MODGATE_SECTION__KEY variables."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -24,8 +25,11 @@ from pydantic_settings import (
 )
 
 from bot.errors import ModgateError
+from bot.escape import one_line
 
 DEFAULT_CONFIG = Path("config.toml")
+MAX_CONFIG_BYTES = 2**20
+_NOT_A_SETTING = "is not a setting. See config.example.toml for the names."
 
 
 def _lower(value: object) -> object:
@@ -52,7 +56,9 @@ Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False
+    )
 
 
 class RedditApp(Section):
@@ -152,7 +158,9 @@ class ServiceSettings(Section):
 
 
 class CommunitySettings(Section):
-    name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{1,40}$"), BeforeValidator(community_name)]
+    name: Annotated[
+        str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{1,40}$"), BeforeValidator(community_name)
+    ]
     mode: Annotated[Mode, AnyCase] = "shadow"
     trace: Annotated[Literal["report", "note", "comment"], AnyCase] = "report"
     wiki_pages: tuple[str, ...] = ()
@@ -234,7 +242,8 @@ def load_settings(path: Path | None) -> Settings:
     """Read `path`, or config.toml where there is one, and then the environment."""
     source = path or DEFAULT_CONFIG
     try:
-        values = tomllib.loads(source.read_text("utf-8-sig")) if path or source.exists() else {}
+        values = _read_toml(source) if path or source.exists() else {}
+        _refuse_unknown_sections(values, source)
         return Settings(**values)
     except OSError as error:
         raise ModgateError(
@@ -243,23 +252,52 @@ def load_settings(path: Path | None) -> Settings:
     except UnicodeDecodeError:
         raise ModgateError(f"{source} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise ModgateError(f"{source} is not valid TOML: {error}.") from None
+        raise ModgateError(
+            f"{source} is not valid TOML: {error}. Write it as in config.example.toml, "
+            "without curly quotes or non-breaking spaces."
+        ) from None
+    except RecursionError:
+        raise ModgateError(f"{source} is nested too deeply. See config.example.toml.") from None
     except SettingsError as error:
         raise ModgateError(f"A MODGATE_ variable cannot be read: {error}.") from None
     except ValidationError as error:
-        raise ModgateError(f"Bad setting in {source} or a MODGATE_ variable: {_why(error)}") from None
+        raise ModgateError(
+            f"Bad setting in {source} or a MODGATE_ variable: {_why(error)}"
+        ) from None
+
+
+def _read_toml(source: Path) -> dict[str, Any]:
+    if source.stat().st_size > MAX_CONFIG_BYTES:
+        raise ModgateError(f"{source} is over the limit of 1 MB for settings. Check the path.")
+    return tomllib.loads(source.read_text("utf-8-sig"))
+
+
+def _refuse_unknown_sections(values: dict[str, Any], source: Path) -> None:
+    # pydantic ignores a variable of an unknown section, and obeys keys such as _env_prefix.
+    names = {f"In {source}, {key}": key for key in values} | {
+        name: name.removeprefix("MODGATE_").partition("__")[0].lower()
+        for name in os.environ
+        if name.startswith("MODGATE_") and "__" in name
+    }
+    for name, section in names.items():
+        if section not in Settings.model_fields:
+            raise ModgateError(f"{one_line(name)} {_NOT_A_SETTING}")
 
 
 def _why(error: ValidationError) -> str:
     # A misspelt key also leaves the right one missing, so it is the better thing to name.
     first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    key = ".".join(str(part) for part in first["loc"] if isinstance(part, str))
+    key = ".".join(one_line(part) for part in first["loc"] if isinstance(part, str))
     if first["type"] == "extra_forbidden":
-        return f"{key} is not a setting. See config.example.toml for the names."
+        return f"{key} {_NOT_A_SETTING}"
     if first["type"] == "missing":
         return f"{key} is missing."
     if key == "community" and first["type"] == "tuple_type":
         return "write each community as [[community]], with double brackets."
+    if first["type"] == "tuple_type":
+        return f'{key} must be a list, such as ["one", "two"].'
+    if key == "community.name":
+        return f"{key} is not a subreddit's name; use letters, digits and _, as in its address."
     if first["type"] == "value_error":
         return f"{key} {first['msg'].removeprefix('Value error, ')}."
     return f"{key}: {first['msg']}."

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from bot.escape import for_spreadsheet
 from bot.logfile.fields import NEEDED, Columns, Record, has_reddits_columns
-from bot.logfile.problems import MAX_FIELD_CHARS, MAX_LINE_CHARS, LogError
+from bot.logfile.problems import MAX_FIELD_CHARS, MAX_ROW_CHARS, LogError
 from bot.logfile.words import DECISIONS, is_known_action, word_of
 
 _SEPARATORS = ",;\t|"
@@ -25,8 +25,9 @@ def csv_records(lines: Iterator[str], columns: Columns) -> Iterator[Record | Non
     positions = columns.locate(header)
     from_reddit = has_reddits_columns(header)
     needed_width = 1 + max(positions[field] for field in NEEDED)
+    narrowest = len(header)
 
-    for line, cells in _rows(chain(top[header_line:], lines), separator, header_line + 1):
+    for line, cells, ended in _rows(chain(top[header_line:], lines), separator, header_line + 1):
         filled = [cell for cell in cells if cell]
         if not filled:
             continue
@@ -38,12 +39,14 @@ def csv_records(lines: Iterator[str], columns: Columns) -> Iterator[Record | Non
         ):
             yield None
             continue
-        _check_width(line, cells, needed_width, len(header), separator)
+        # Empty cells may be left off a row, but a lone short one at the very end was cut off.
+        _check_width(line, cells, needed_width if ended else narrowest, len(header), separator)
+        narrowest = min(narrowest, len(cells))
         _check_nothing_swallowed(line, cells, positions, separator)
         values = {
             field: _unescaped(cells[position])
             for field, position in positions.items()
-            if position < len(cells) and cells[position]
+            if position < len(cells)
         }
         yield Record(f"line {line}", values, from_reddit)
 
@@ -66,24 +69,28 @@ def _find_header(top: list[str], columns: Columns) -> tuple[int, str, list[str]]
     return best
 
 
-def _rows(lines: Iterable[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
-    """Each row's stripped cells, with the line that it starts on."""
-    start = first
+def _rows(
+    lines: Iterable[str], separator: str, first: int
+) -> Iterator[tuple[int, list[str], bool]]:
+    """Each row's first line, its stripped cells, and whether a line break ends it."""
+    start, size, ended = first, 0, True
 
     def bounded() -> Iterator[str]:
+        nonlocal size, ended
         for line in lines:
-            if len(line) > MAX_LINE_CHARS:
+            size, ended = size + len(line), line.endswith("\n")
+            if size > MAX_ROW_CHARS:
                 raise LogError(
-                    f"line {start} is over the limit of {MAX_LINE_CHARS:,} characters. "
+                    f"the row on line {start} is over the limit of {MAX_ROW_CHARS:,} characters. "
                     "Put each row on a line of its own."
                 )
-            yield line
+            yield line.replace("\0", "")
 
     reader = csv.reader(bounded(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            yield start, [cell.strip() for cell in cells]
-            start = first + reader.line_num
+            yield start, [cell.strip() for cell in cells], ended
+            start, size = first + reader.line_num, 0
     except csv.Error as error:
         raise LogError(f"the row on line {start} {_explained(error)}") from None
 
@@ -137,8 +144,8 @@ def _check_nothing_swallowed(
 
 def _unescaped(cell: str) -> str:
     """Without the marks that make a spreadsheet treat a cell as text."""
-    if cell[0] == "'" and for_spreadsheet(cell[1:]) == cell:
+    if cell.startswith("'") and for_spreadsheet(cell[1:]) == cell:
         return cell[1:].strip()
-    if cell[0] == "=" and (forced := _FORCED_TEXT.fullmatch(cell)):
+    if cell.startswith("=") and (forced := _FORCED_TEXT.fullmatch(cell)):
         return forced[1]
     return cell

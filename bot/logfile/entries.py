@@ -72,6 +72,8 @@ def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
     rule = _given(record, "rule")
     automod_reason = _given(record, "automod_reason") or None
     moderator = _given(record, "moderator").removeprefix("/").removeprefix("u/")
+    # A blank is an unnamed teammate in a team's own sheet, but never in Reddit's log.
+    names_its_author = moderator or (record.from_reddit and "moderator" in record.values)
 
     if word == REMOVAL_REASON:
         rule = rule or _given(record, "description")
@@ -86,7 +88,7 @@ def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
             "" if word_of(details) in DECISIONS else details or rule
         )
         human, rule = None, ""
-    elif word and moderator and not _is_human(moderator, tuple(bots)):
+    elif word and names_its_author and not _is_human(moderator, tuple(bots)):
         return Skip.NOT_THE_TEAM
 
     content, context, permalink = _item(record, word)

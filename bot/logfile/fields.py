@@ -1,6 +1,7 @@
 """Which column of a log holds what."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 class Record(NamedTuple):
-    """One row or JSON entry, by field. Empty values are left out."""
+    """One row or JSON entry, by field."""
 
     place: str  # such as "line 7"
     values: dict[str, str]
@@ -43,7 +44,7 @@ class Record(NamedTuple):
 
 def squeezed(name: str) -> str:
     """`Target Body`, `target_body` and `targetBody` alike."""
-    return _NOT_A_LETTER.sub("", name).casefold()
+    return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def has_reddits_columns(header: Collection[str]) -> bool:

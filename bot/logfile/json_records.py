@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -35,21 +35,13 @@ def json_records(pieces: Iterable[tuple[int, str]], columns: Columns) -> Iterato
         names = {field: keys[position] for field, position in columns.locate(keys).items()}
         return names, has_reddits_columns(keys)
 
-    def entries(value: object, depth: int) -> Iterator[object]:
-        if depth > MAX_JSON_DEPTH:
-            raise LogError(_TOO_DEEP)
-        if isinstance(value, dict) and "action" not in layout(tuple(value))[0]:
-            value = _wrapped(value)
-        if isinstance(value, list):
-            for child in value:
-                yield from entries(child, depth + 1)
-        elif value is not None:
-            yield value
+    def is_entry(value: dict[str, Any]) -> bool:
+        return "action" in layout(tuple(value))[0]
 
     count = 0
     for line, piece in pieces:
         for document in _documents(piece, line):
-            for entry in entries(document, 0):
+            for entry in _entries(document, is_entry):
                 count += 1
                 place = f"line {line}" if entry is document and line > 1 else f"entry {count}"
                 if not isinstance(entry, dict):
@@ -61,7 +53,7 @@ def json_records(pieces: Iterable[tuple[int, str]], columns: Columns) -> Iterato
 
 
 def _documents(text: str, line: int) -> Iterator[object]:
-    if len(text) > MAX_JSON_VALUES and text.count(",") > MAX_JSON_VALUES:
+    if len(text) > MAX_JSON_VALUES and sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
         raise LogError(
             f"the JSON is over the limit of {MAX_JSON_VALUES:,} values. Save it as JSON Lines."
         )
@@ -82,6 +74,20 @@ def _documents(text: str, line: int) -> Iterator[object]:
         yield document
 
 
+def _entries(
+    value: object, is_entry: Callable[[dict[str, Any]], bool], depth: int = 0
+) -> Iterator[object]:
+    if depth > MAX_JSON_DEPTH:
+        raise LogError(_TOO_DEEP)
+    if isinstance(value, dict) and not is_entry(value):
+        value = _wrapped(value)
+    if isinstance(value, list):
+        for child in value:
+            yield from _entries(child, is_entry, depth + 1)
+    elif value is not None:
+        yield value
+
+
 def _wrapped(value: dict[str, Any]) -> object:
     """What a Listing, a kind/data pair or {"entries": [...]} holds; otherwise the object itself."""
     for key in ("data", "children"):
@@ -94,9 +100,7 @@ def _wrapped(value: dict[str, Any]) -> object:
 def _values(entry: dict[str, Any], names: dict[str, str], place: str) -> dict[str, str]:
     values = {}
     for field, name in names.items():
-        value = entry[name]
-        if value is None:
-            continue
+        value = "" if entry[name] is None else entry[name]
         if not isinstance(value, str):
             raise LogError(f"{quoted(name)} in {place} is not text or a number. Write it as text.")
         if len(value) > MAX_FIELD_CHARS:
@@ -106,6 +110,5 @@ def _values(entry: dict[str, Any], names: dict[str, str], place: str) -> dict[st
             )
         if not value.isascii():
             value = _HALF_A_CHARACTER.sub("\ufffd", value)
-        if value := value.replace("\r\n", "\n").strip():
-            values[field] = value
+        values[field] = value.replace("\r\n", "\n").replace("\0", "").strip()
     return values

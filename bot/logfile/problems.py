@@ -6,7 +6,7 @@ from bot.escape import one_line
 MAX_FILE_BYTES = 256 * 2**20
 MAX_ROWS = 500_000
 MAX_FIELD_CHARS = 131_072  # the csv module's own limit; Reddit's longest post has 40,000
-MAX_LINE_CHARS = 1_000_000  # in CSV
+MAX_ROW_CHARS = 1_000_000  # in CSV
 MAX_JSON_DEPTH = 20
 MAX_JSON_VALUES = 10_000_000  # in one document, which is parsed whole
 

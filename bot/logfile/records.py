@@ -11,7 +11,7 @@ from typing import TextIO
 from bot.logfile.csv_records import csv_records
 from bot.logfile.fields import Columns, Record
 from bot.logfile.json_records import json_records
-from bot.logfile.problems import MAX_FILE_BYTES, MAX_LINE_CHARS, MAX_ROWS, LogError
+from bot.logfile.problems import MAX_FILE_BYTES, MAX_ROW_CHARS, MAX_ROWS, LogError
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]])')
 _SAVE_AS_UTF8 = 'Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
@@ -32,7 +32,7 @@ def read_records(path: Path, columns: Columns) -> Iterator[Record | None]:
                 records = (
                     json_records(_json_pieces(file), columns)
                     if is_json
-                    else csv_records(iter(partial(file.readline, MAX_LINE_CHARS + 1), ""), columns)
+                    else csv_records(iter(partial(file.readline, MAX_ROW_CHARS + 1), ""), columns)
                 )
                 for count, record in enumerate(records):
                     if count == MAX_ROWS:
@@ -52,7 +52,7 @@ def _refuse_binary(start: bytes) -> None:
         raise LogError(
             'this is a spreadsheet or a zip archive. Save the sheet as "CSV UTF-8", or unpack it.'
         )
-    if b"\0" in start:
+    if b"\0" in start[:16]:
         raise LogError(f"this is a binary, compressed or UTF-16 file, not UTF-8. {_SAVE_AS_UTF8}")
 
 

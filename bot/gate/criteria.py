@@ -5,6 +5,9 @@ from bot.gate.detector import Sign, detectors
 from bot.gate.state import Evidence, Probes, Record, Tally
 from bot.settings import GateSettings
 
+# In an open community, a narrow cohort's own evidence need only favour it two to one.
+JOINING_ERROR = 0.5
+
 
 class Criteria:
     """The settings, as tests on evidence."""
@@ -32,11 +35,7 @@ class Criteria:
             return False
         if record.place is None and not record.cohort.is_community:
             return False
-        error = self.error_of(record.place)
-        for tally, limit in self.limits(record.evidence):
-            if not proves_below(tally.failures, tally.total, limit, error):
-                return False
-        return self.is_calm(record.evidence)
+        return self._passes(record.evidence, self.error_of(record.place))
 
     def may_join(self, record: Record) -> bool:
         """Whether an open community covers this narrow cohort, which could be hiding in it."""
@@ -44,9 +43,14 @@ class Criteria:
         return (
             not record.barred
             and evidence.dissent.total >= self.settings.min_own_blind
-            and all(tally.is_within(limit) for tally, limit in self.limits(evidence))
-            and self.is_calm(evidence)
+            and self._passes(evidence, JOINING_ERROR)
         )
+
+    def _passes(self, evidence: Evidence, error: float) -> bool:
+        for tally, limit in self.limits(evidence):
+            if not proves_below(tally.failures, tally.total, limit, error):
+                return False
+        return self.is_calm(evidence)
 
     def is_calm(self, evidence: Evidence) -> bool:
         """A long good average must not open a cohort in the middle of a bad spell."""

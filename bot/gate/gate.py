@@ -124,9 +124,9 @@ class Gate:
         if probes.awaited:
             too_few = probes.tally.total < settings.first_probes
             return too_few or probes.tally.is_within(settings.max_probe_failure)
-        # While the bot acts, a run of failures is followed up at once.
-        is_calm = self._criteria.detectors[Sign.PROBES].is_calm(probes.levels)
-        return not is_calm and self._is_acting()
+        # While the bot acts, more than one recent failure is followed up at once.
+        one_failure = self._criteria.detectors[Sign.PROBES].rise
+        return probes.levels.get(Sign.PROBES, 0.0) > one_failure and self._is_acting()
 
     def record_probe(self, *, failed: bool, at: datetime) -> list[Change]:
         probes = self._state.probes

@@ -7,11 +7,11 @@ from typing import Any
 from bot.gate.bounds import cases_needed, proves_below, upper_bound
 from bot.gate.cohort import Cohort
 from bot.gate.cohorts import Cohorts
-from bot.gate.criteria import Criteria
+from bot.gate.criteria import JOINING_ERROR, Criteria
 from bot.gate.detector import Sign
 from bot.gate.state import Probes, Record, Tally
 
-# A failure or two among the first cases may be bad luck, so the wait assumes a clean run from there.
+# A failure or two among the first cases may be bad luck, so the wait assumes no more.
 EARLY_CASES = 25
 EARLY_FAILURES = 2
 LONGEST_WAIT_DAYS = 730
@@ -146,11 +146,10 @@ def _lacks(
     joining = cohorts.wide[record.cohort.action].open and not record.barred
     lacks = []
     for (tally, limit), wording in zip(criteria.limits(evidence), _WORDINGS, strict=False):
-        if not (joining and tally.is_within(limit)):
-            # Proposals outnumber blind cases, in which the wait is counted.
-            blind = evidence.dissent.total
-            scale = min(1, blind / tally.total) if blind and tally.total else 1
-            lacks += _unproven(tally, limit, error, wording, scale)
+        # Proposals outnumber blind cases, in which the wait is counted.
+        blind = evidence.dissent.total
+        scale = min(1, blind / tally.total) if blind and tally.total else 1
+        lacks += _unproven(tally, limit, JOINING_ERROR if joining else error, wording, scale)
     lacks += _unproven(probes.tally, settings.max_probe_failure, criteria.error, _WORDINGS[-1], 1)
     if joining:
         missing, kind = settings.min_own_blind - evidence.dissent.total, "more clear case"

@@ -1,9 +1,65 @@
-"""Recognise one rule stated in two places."""
+"""Recognise one rule stated in two places.
 
+A rule that appears twice costs a few tokens. Two rules under one title mislead whoever reads
+a trace. So a match needs each side to account for the other, and doubt keeps rules apart.
+"""
+
+import math
+import re
+from collections import Counter
+
+from rules import cues
 from rules.rulebook import Rule
-from rules.wording import key
+from rules.wording import key, split_number, stems
+
+_SAME_RULE = 0.5
 
 
 def find_twins(known: list[Rule], found: list[Rule]) -> list[int | None]:
-    places = {key(rule.title): place for place, rule in enumerate(known)}
-    return [places.get(key(rule.title)) for rule in found]
+    """For each rule in `found`, the place of the known rule that it restates, if any."""
+    ours, theirs = [_Profile(rule) for rule in known], [_Profile(rule) for rule in found]
+    # A word that many rules of one page share, such as the community's topic, proves little.
+    counts = Counter(s for p in ours for s in p.words) | Counter(s for p in theirs for s in p.words)
+    weights = {stem: 1 / math.sqrt(count) for stem, count in counts.items()}
+    twins: list[int | None] = []
+    for profile in theirs:
+        # Ties go by title, so that the order of the rules changes nothing.
+        score, _, place = max(
+            (_likeness(other, profile, weights), other.title, place)
+            for place, other in enumerate(ours)
+        )
+        twins.append(place if score >= _SAME_RULE else None)
+    return twins
+
+
+class _Profile:
+    def __init__(self, rule: Rule) -> None:
+        title = split_number(rule.title)[1]
+        lead, colon, rest = title.partition(": ")
+        if colon and (cues.is_lead(f"{lead}:") or cues.names_group(lead)):
+            title = rest
+        self.title = key(rule.title)
+        self.covers = rule.covers
+        self.name = stems(title)
+        aliases = (stems(split_number(alias)[1]) for alias in rule.aliases)
+        self.names = [name for name in (self.name, *aliases) if name]
+        self.text = stems(rule.text[:3000].replace(f"{lead}:", "") if title == rest else rule.text[:3000])
+        self.words = self.text.union(*self.names)
+
+
+def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> float:
+    if {known.covers, found.covers} == {"post", "comment"}:
+        return 0.0
+    if known.title == found.title:
+        return 2.0
+    if known.words.isdisjoint(found.words):
+        return 0.0
+
+    def share(part: frozenset[str], whole: frozenset[str]) -> float:
+        total = math.fsum(weights[stem] for stem in part)
+        return math.fsum(weights[stem] for stem in part & whole) / total if total else 0.0
+
+    named_here = max((share(name, found.words) for name in known.names), default=0.0)
+    named_there = share(found.name, known.words)
+    body = max(share(found.words, known.words), share(known.words, found.words))
+    return (named_here + named_there + body) / 3

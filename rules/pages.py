@@ -1,15 +1,268 @@
-"""Find the rules on a page of Markdown."""
+"""Find the rules on a sidebar, widget or wiki page."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 
+from rules import cues
+from rules.markdown import Block, Line, read_blocks
+from rules.outline import is_rules_heading, outline
 from rules.rulebook import Rule
 from rules.sources import Source
+from rules.statements import Statement, to_rules
+
+
+@dataclass(frozen=True)
+class _Context:
+    """What the headings above say of a block."""
+
+    in_rules: bool = False
+    leads: tuple[str, ...] = ()
+    kinds: frozenset[str] = frozenset()
+
+    def state(self, block: Block) -> Statement:
+        return Statement(block, self.leads, self.kinds)
+
+    def under(self, heading: str) -> "_Context":
+        return replace(self, kinds=frozenset(cues.kinds_named(heading)) or self.kinds)
 
 
 def read_page(source: Source) -> list[Rule]:
-    tier = "wiki" if source.kind == "wiki" else "sidebar"
-    items = re.findall(r"(?m)^(?:\d+\.|[*-]) +([^\[\n].*)", source.text)
-    return [
-        Rule.model_validate({"id": "", "title": item, tier: item, "source": source.label})
-        for item in items
-    ]
+    """In the page's order, without ids."""
+    blocks = outline(read_blocks(source.text, source))
+    found = list(_in_blocks(blocks, _Context()))
+    is_named_for_rules = cues.names_rules(source.name) or "draft" in source.name.lower()
+    if is_named_for_rules and (source.kind != "sidebar" or not _has_rules_heading(blocks)):
+        found = list(_in_blocks(blocks, _Context(in_rules=True)))
+    elif not found and source.kind == "sidebar":
+        found = list(_numbered_sentences(blocks))
+    return to_rules(found, source)
+
+
+def _has_rules_heading(blocks: list[Block]) -> bool:
+    return any(
+        is_rules_heading(block.head) or _has_rules_heading(block.children)
+        for block in blocks
+        if block.kind == "heading"
+    )
+
+
+def _numbered_sentences(blocks: list[Block]) -> Iterator[Statement]:
+    """In a language we have no words for, a numbered run of sentences is the best sign left."""
+    run = [b for b in blocks if b.number and len(b.head.prose) > 10 and not b.head.has_link]
+    if len(run) >= 3 and any(block.text.endswith((".", "!", "。")) for block in run):
+        yield from map(Statement, run)
+    for block in blocks:
+        if block.kind == "heading" and not block.number and not cues.names_other(block.text):
+            yield from _numbered_sentences(block.children)
+
+
+def _in_blocks(blocks: list[Block], context: _Context) -> Iterator[Statement]:
+    is_structured = any(block.kind != "text" for block in blocks)
+    has_items = any(block.kind == "item" for block in blocks)
+    # A lead that its own list has finished says nothing of what comes after.
+    beyond = replace(context, leads=()) if has_items else context
+    for kind, group in groupby(blocks, key=lambda block: block.kind):
+        run = list(group)
+        if kind == "item":
+            yield from _in_list(run, context)
+        elif kind == "heading":
+            yield from _in_sections(run, beyond, context)
+        elif kind == "text":
+            yield from _in_prose(run, beyond, is_aside=is_structured)
+
+
+def _in_prose(run: list[Block], context: _Context, *, is_aside: bool) -> Iterator[Statement]:
+    for block in run:
+        text = block.text
+        if all(line.is_pointer or line.is_link for line in block.lines):
+            continue
+        if text.endswith(":") and not re.search(r"[.!] ", text):
+            continue  # it only introduces what follows
+        if not context.in_rules:
+            is_rule = _stands_alone(text)
+        elif is_aside:
+            is_rule = cues.is_binding(text) or cues.is_exception(text) or cues.is_command(text)
+        else:
+            is_rule = bool(context.leads or block.head.bold) or cues.is_normative(text)
+        if is_rule and not cues.is_about_enforcement(text):
+            # Only a fragment finishes the lead: "Memes", but not "Art is welcome."
+            is_whole = cues.is_binding(text) or cues.is_exception(text)
+            yield (replace(context, leads=()) if is_whole else context).state(block)
+
+
+def _stands_alone(text: str) -> bool:
+    """Plainly a rule of the community, with no heading to say so."""
+    return any(
+        cues.is_about_posting(sentence)
+        and (cues.is_binding(sentence) or re.match(r"(?i)(please )?(no|do not|don't) ", sentence))
+        for sentence in re.split(r"(?<=[.!?])\s", text)
+    )
+
+
+def _in_list(items: list[Block], context: _Context) -> Iterator[Statement]:
+    entries = [item for item in items if item.lines and not _is_signpost(item)]
+    stating = [item for item in entries if cues.is_normative(_own_words(item))]
+    is_rules = context.in_rules or _reads_as_rules(entries, stating)
+    is_directory = 3 * len(stating) < len(entries) < 2 * sum(map(_is_link_entry, entries))
+    for item in items:
+        has_sublist = any(child.kind == "item" for child in item.children)
+        if not item.lines or (has_sublist and _opens_group(item)):
+            yield from _in_section(item, replace(context, in_rules=is_rules))
+        elif not is_rules or _is_signpost(item):
+            continue
+        elif is_directory and not cues.is_normative(item.head.prose):
+            continue
+        elif not _is_link_entry(item) or _is_linked_rule(item, context):
+            yield context.state(item)
+
+
+def _is_linked_rule(item: Block, context: _Context) -> bool:
+    is_expected = bool(item.number or context.leads) and context.in_rules
+    return is_expected or cues.is_normative(item.text)
+
+
+def _opens_group(item: Block) -> bool:
+    if item.number or len(item.lines) > 1:
+        return False
+    is_short_lead = cues.is_lead(item.text) and cues.is_lead(item.text.rstrip(":."))
+    return is_short_lead or is_rules_heading(item.head) or cues.names_group(item.text)
+
+
+def _reads_as_rules(entries: list[Block], stating: list[Block]) -> bool:
+    on_topic = sum(cues.is_about_posting(_own_words(item)) for item in entries)
+    if len(stating) < 2:
+        return len(entries) == 1 and _stands_alone(_own_words(entries[0]))
+    return 2 * len(stating) >= len(entries) and 4 * on_topic >= len(entries)
+
+
+def _own_words(block: Block) -> str:
+    """Its first line, then whatever else is no link: a link's label proves little."""
+    lines = [*block.lines[1:], *(line for child in block.children for line in child.lines)]
+    first = "" if block.head.is_link and not lines else block.head.text
+    return " ".join([first, *(line.prose for line in lines)])
+
+
+def _is_signpost(block: Block) -> bool:
+    return block.head.is_pointer and not cues.is_binding(_own_words(block))
+
+
+def _is_link_entry(item: Block) -> bool:
+    """A link, or a subreddit with a word on what it is for."""
+    if re.match(r"/?r/\w+/?( [-–—:(]|:|$)", item.text):
+        return not cues.is_binding(item.text)
+    return all(line.is_link for line in item.lines) and not _own_words(item).strip(item.text + " ")
+
+
+def _in_sections(run: list[Block], context: _Context, led: _Context) -> Iterator[Statement]:
+    numbered = [section for section in run if section.number]
+    stating = [section for section in numbered if cues.is_normative(_own_words(section))]
+    is_series = _reads_as_rules(numbered, stating) or any(
+        section.text.lower().startswith("rule") for section in numbered
+    )
+    announced = False  # by a "Rules" heading with nothing under it, of the same rank
+    for section in run:
+        announced = announced and not cues.names_other(section.text)
+        inner = led if section.level > 10 else context
+        if (section.number and is_series) or (announced and not section.head.has_link):
+            inner = replace(inner, in_rules=True)
+        found = list(_in_section(section, inner))
+        if is_rules_heading(section.head):
+            announced = not found and not section.head.has_link
+        yield from found
+
+
+def _in_section(section: Block, context: _Context) -> Iterator[Statement]:
+    heading, body = section.text, section.children
+    last = section.lines[-1] if section.lines else Line()
+    if section.number and context.in_rules:
+        yield from _in_numbered(section, context)
+    elif body and cues.is_lead(last.text) and _lead_applies(section, context):
+        inner = replace(context.under(last.text), in_rules=True, leads=(*context.leads, last.text))
+        if any(re.search(r",? or$", child.text) for child in body):  # alternatives: one rule
+            yield context.state(section)
+        else:
+            yield from _in_blocks(body, inner)
+    elif is_rules_heading(section.head) or (section.level > 10 and is_rules_heading(last)):
+        yield from _in_rules_section(section, replace(context.under(heading), in_rules=True))
+    elif cues.names_other(heading) and not _is_topic(section, context):
+        yield from _in_sections([b for b in body if b.kind == "heading"], _Context(), _Context())
+    elif _is_one_rule(section, context):
+        yield context.state(section)
+    else:
+        yield from _in_group(section, context)
+
+
+def _in_numbered(section: Block, context: _Context) -> Iterator[Statement]:
+    parts = [child for child in section.children if child.kind == "heading" and child.number]
+    if parts and (cues.names_rules(section.text) or cues.names_group(section.text)):
+        yield from _in_blocks(section.children, context.under(section.text))
+    elif not _is_signpost(section):
+        yield context.state(section)
+
+
+def _lead_applies(section: Block, context: _Context) -> bool:
+    """A travel guide has its "Do not:" too."""
+    text = f"{section.text} {' '.join(_own_words(child) for child in section.children[:20])}"
+    links = sum(_is_link_entry(child) for child in section.children)
+    return context.in_rules or (cues.is_about_posting(text) and 2 * links < len(section.children))
+
+
+def _in_rules_section(section: Block, context: _Context) -> Iterator[Statement]:
+    body = [Block("text", section.lines[1:])] * (len(section.lines) > 1) + section.children
+    found = list(_in_blocks(body, context))
+    is_prose = all(block.kind == "text" and not block.head.bold for block in body)
+    if found and is_prose and re.search(r"(?i)\w (policy|rule)\W*$", section.text):
+        yield context.state(section)  # "Spoiler policy" and its paragraphs
+    else:
+        yield from found
+
+
+def _is_topic(section: Block, context: _Context) -> bool:
+    """Among rules, "Links" or "Discord" may head a rule about them."""
+    parts = [Block("text", section.lines[1:]), *section.children]
+    return context.in_rules and any(
+        cues.is_binding(part.text) or (cues.is_command(part.text) and not part.head.has_link)
+        for part in parts
+    )
+
+
+def _is_one_rule(section: Block, context: _Context) -> bool:
+    """Whether the heading is a rule's title, and all that is below it the rule's text."""
+    heading, words = section.head.text, _own_words(section)
+    if not section.lines or _is_signpost(section) or cues.names_group(heading):
+        return False
+    states = cues.is_command(heading) or cues.is_binding(heading)
+    if not states and any(b.kind == "heading" and b.level <= 6 for b in section.children):
+        return False
+    if not context.in_rules:
+        has_body = len(section.lines) > 1 or any(b.kind != "heading" for b in section.children)
+        is_named = states and has_body and cues.is_about_posting(heading)
+        return section.level <= 10 and (is_named or _stands_alone(section.text))
+    if states or context.leads:
+        return section.level <= 10 or not context.leads
+    items = [child for child in section.children if child.kind == "item"]
+    is_list_of_rules = len(items) > 2 and 2 * sum(
+        bool(item.number or item.head.bold) or cues.is_command(item.text) for item in items
+    ) > len(items)
+    is_listing = section.level > 10 or is_list_of_rules
+    return not is_listing and (cues.is_normative(words) or cues.is_about_posting(words[len(heading) :]))
+
+
+def _is_guidance(section: Block) -> bool:
+    """A heading such as "Commenting", over something that is required or forbidden."""
+    is_binding = any(cues.is_binding(_own_words(child)) for child in section.children)
+    return is_binding and bool(cues.kinds_named(section.text))
+
+
+def _in_group(section: Block, context: _Context) -> Iterator[Statement]:
+    if cues.names_group(section.text):
+        context = context.under(section.text)
+        context = replace(context, in_rules=context.in_rules or _is_guidance(section))
+    elif not any(child.kind == "heading" or child.head.bold for child in section.children):
+        # An unknown heading over a plain list: only its entries can show that they are rules.
+        is_intro = section.level > 10
+        context = replace(context, in_rules=context.in_rules and is_intro)
+    body = [Block("text", section.lines[1:])] * (len(section.lines) > 1) + section.children
+    yield from _in_blocks(body, context)

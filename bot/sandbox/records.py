@@ -91,6 +91,7 @@ class Thing:
     ignore_reports: bool = False
     edited: datetime | None = None
     locked: bool = False
+    archived: bool = False
     distinguished: bool = False
     stickied: bool = False
     reason_title: str | None = None

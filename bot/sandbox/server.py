@@ -1,6 +1,7 @@
 """HTTP on the loopback interface, with keep-alive and an immediate stop."""
 
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -101,6 +102,7 @@ class Server(ThreadingTCPServer):
         self.answer = answer
         self.port: int = self.socket.getsockname()[1]
         self.connections: set[socket.socket] = set()
+        self._crash: BaseException | None = None
         self._stopping = False
         self._thread = threading.Thread(target=self._accept, name="practice-reddit", daemon=True)
         self._thread.start()
@@ -114,6 +116,10 @@ class Server(ThreadingTCPServer):
             self.connections.add(connection)
             self.process_request(connection, address)
 
+    def handle_error(self, request: object, client_address: object) -> None:
+        """Keep a crash for `stop`: to the client, a failed hook is only a dropped connection."""
+        self._crash = self._crash or sys.exception()
+
     def stop(self) -> None:
         self._stopping = True
         # A last connection wakes the accepting thread, where serve_forever would poll.
@@ -123,3 +129,5 @@ class Server(ThreadingTCPServer):
         for connection in self.connections.copy():
             with suppress(OSError):  # already closed by its own thread
                 connection.shutdown(socket.SHUT_RDWR)
+        if self._crash:
+            raise self._crash

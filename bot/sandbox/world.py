@@ -162,6 +162,11 @@ class World(Site):
         self._moderated(self.things[name], "lock", by)
 
     @atomic
+    def archive(self, post: str) -> None:
+        """Age a post past replies."""
+        self.things[post].archived = True
+
+    @atomic
     def ignore_reports(self, name: str, *, by: str = DEFAULT_MODERATOR) -> None:
         self.things[name].ignore_reports = True
         self._moderated(self.things[name], "ignorereports", by)

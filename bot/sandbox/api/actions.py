@@ -97,6 +97,8 @@ def comment(call: Call) -> Json:
     parent, text = call.thing(call.get("thing_id")), call.text("text", TEXT_LIMIT, in_form=True)
     if parent.state == "deleted":
         raise form_error(f"DELETED_{parent.noun.upper()}", "that has been deleted", "parent")
+    if (parent.post or parent).archived:
+        raise form_error("TOO_OLD", "that's a piece of history now", "parent")
     locked = parent.locked or (parent.post or parent).locked
     if locked and not parent.community.permits(BOT, "posts"):
         raise form_error("THREAD_LOCKED", "Comments are locked.", "parent")

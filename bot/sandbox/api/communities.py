@@ -115,7 +115,7 @@ def wiki_settings(call: Call, name: str, title: str) -> Json:
     found = _readable_page(place, title)
     if not place.permits(BOT, "wiki"):
         raise refusal(403, reason="MOD_REQUIRED")
-    data = {"permlevel": 2 if found.restricted else 0, "editors": [], "listed": True}
+    data: Json = {"permlevel": 2 if found.restricted else 0, "editors": [], "listed": True}
     return {"kind": "wikipagesettings", "data": data}
 
 

@@ -90,7 +90,7 @@ def item(thing: Thing, *, with_link: bool = False) -> Json:
         "edited": seconds(thing.edited) if thing.edited else False,
         "permalink": thing.permalink,
         "score": 1,
-        "archived": False,
+        "archived": (thing.post or thing).archived,
         "locked": thing.locked,
         "stickied": thing.stickied,
         "distinguished": "moderator" if thing.distinguished else None,

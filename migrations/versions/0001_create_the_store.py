@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.Column("holds", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("automod_reason", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("audited", sa.Boolean(), nullable=False),
         sa.Column("blind", sa.Boolean(), nullable=True),
         sa.Column(
             "verdict",
@@ -221,6 +222,7 @@ def upgrade() -> None:
         sa.Column("doubts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("holds", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("epoch", sa.Integer(), nullable=True),
+        sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("would_act", sa.Boolean(), nullable=False),
         sa.Column("gate_reason", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("dissent", sa.Boolean(), nullable=True),

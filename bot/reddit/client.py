@@ -41,7 +41,6 @@ class Reddit:
     ) -> None:
         self._pacer = Pacer(clock, sleep)
         self._api = Transport(settings, self._pacer)
-        self._public = Transport(settings, self._pacer, anonymous=True)
         self._queue = listings.QueueReader(self._api)
         self._me: str | None = None
 
@@ -109,9 +108,9 @@ class Reddit:
     def rule_sources(self, community: str, wiki_pages: Iterable[str] = ()) -> list[rules.Source]:
         """The rules list, sidebar, text widgets, public wiki pages they link to, and `wiki_pages`.
 
-        Wiki pages that do not exist are left out. Costs 3, and 1 for each wiki page.
+        Wiki pages that do not exist are left out. Costs 3, 2 a linked page and 1 a named one.
         """
-        return rule_pages.read_sources(self._api, self._public, community, wiki_pages)
+        return rule_pages.read_sources(self._api, community, wiki_pages)
 
     def remove(self, id: str, spam: bool = False) -> None:
         """Overwrites any earlier verdict. Costs 1."""

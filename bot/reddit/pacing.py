@@ -9,6 +9,8 @@ _WINDOW_SECONDS = 600
 _BURST_SHARE = 0.5
 # A write must follow its re-read within seconds, so no gap may be longer than this.
 _LONGEST_GAP = 1.5
+# Of a window: a second on Reddit, in case it rounds the time to the reset down.
+_MARGIN = 1 / _WINDOW_SECONDS
 
 
 def number_in(value: str | None) -> float | None:
@@ -27,6 +29,7 @@ class Pacer:
         self._allowance = 0.0
         self._remaining: int | None = None
         self._resets_at = 0.0
+        self._longest_reset = 0.0
         self._sent_at = 0.0
         self._ready_at = 0.0
         self.requests_made = 0
@@ -59,8 +62,12 @@ class Pacer:
             return
         self._remaining = int(remaining)
         self._allowance = remaining + used
-        # Reddit gives whole seconds, so the window may end up to one later than it says.
-        self._resets_at = self._clock() + min(reset, _WINDOW_SECONDS) + 1
+        # The reset is in whole seconds, so the earliest estimate in a window is the best one.
+        now, reset = self._clock(), min(reset, _WINDOW_SECONDS)
+        self._longest_reset = max(self._longest_reset, reset)
+        estimate = now + reset + self._longest_reset * _MARGIN
+        if not now < self._resets_at <= estimate <= self._resets_at + 1:
+            self._resets_at = estimate
         self._plan()
 
     def _plan(self) -> None:

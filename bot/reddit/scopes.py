@@ -6,6 +6,7 @@ SCOPES = {
     "modlog": "read the mod log",
     "structuredstyles": "read sidebar widgets",
     "wikiread": "read wiki pages",
+    "modwiki": "tell public wiki pages from private ones",
     "report": "leave a trace as a report",
     "modnote": "leave a trace as a mod note",
     "modmail": "send reports and take commands by modmail",

@@ -119,6 +119,7 @@ class Moderators(BaseModel):
 
 class About(BaseModel):
     description: Text
+    wiki_enabled: bool | None = None
 
 
 class Rules(BaseModel):
@@ -142,6 +143,10 @@ class Widgets(BaseModel):
 
     items: dict[str, Widget]
     layout: Layout
+
+
+class WikiSettings(BaseModel):
+    permlevel: int
 
 
 class WikiPage(BaseModel):

@@ -6,8 +6,9 @@ there that is not prawcore's own passes straight through its retry loop.
 """
 
 import configparser
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -110,22 +111,14 @@ def plain_errors() -> Iterator[None]:
 
 
 class Transport:
-    """The bot's login or, with `anonymous`, the same app with no account behind it."""
-
-    def __init__(self, settings: RedditSettings, pacer: Pacer, *, anonymous: bool = False) -> None:
-        def fresh() -> praw.Reddit:
-            client = connect(settings, pacer)
-            if anonymous:
-                client.read_only = True
-            elif client.read_only:
-                raise RedditAccessError(
-                    "Logging in with a password needs reddit.client_secret. Add it, or run "
-                    "`modgate init` for a refresh token."
-                )
-            return client
-
-        self._fresh: Callable[[], praw.Reddit] = fresh
-        self._praw = fresh()
+    def __init__(self, settings: RedditSettings, pacer: Pacer) -> None:
+        self._connect = partial(connect, settings, pacer)
+        self._praw = self._connect()
+        if self._praw.read_only:
+            raise RedditAccessError(
+                "Logging in with a password needs reddit.client_secret. Add it, or run "
+                "`modgate init` for a refresh token."
+            )
 
     def scopes(self) -> set[str]:
         with plain_errors():
@@ -154,7 +147,7 @@ class Transport:
         except _StatusError as error:
             if error.response.status_code != 401:
                 raise
-        self._praw = self._fresh()
+        self._praw = self._connect()  # PRAW has no public way to drop its token
         return self._praw.request(**request)
 
 

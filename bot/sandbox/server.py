@@ -77,6 +77,8 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {
             "content-type": "application/json; charset=UTF-8",
             "content-length": len(reply.body),
+            # prawcore asks to close after a login, yet reuses the socket unless told of it.
+            "connection": "close" if self.close_connection else "keep-alive",
             **reply.headers,
         }
         lines = [f"HTTP/1.1 {reply.status} {self.responses[reply.status][0]}"]

@@ -53,3 +53,9 @@ def test_access_can_be_revoked_and_restored(site, http, connect):
         connect().user.me()
     site.restore_access()
     assert connect().user.me().name == BOT
+
+
+def test_a_connection_that_will_close_says_so(site):
+    url = f"{site.url}/api/v1/access_token"
+    for asked in ("close", "keep-alive"):
+        assert requests.post(url, headers={"connection": asked}).headers["connection"] == asked

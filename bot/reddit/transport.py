@@ -53,6 +53,8 @@ class _Requestor(prawcore.Requestor):
 
     def _log_in(self, *args: Any, **kwargs: Any) -> Response:
         response = self._send(*args, **kwargs)
+        # prawcore asks the server to hang up, but would reuse the connection if it is not told.
+        self._http.close()
         if response.status_code != 200:
             raise failures.of_login(response)
         if "error" not in shaped(shapes.Anything, response.json()).root:

@@ -1,53 +1,184 @@
-"""Text to fingerprints, with a local ONNX sentence model."""
+"""Text to fingerprints, with a sentence model that runs on this machine."""
 
+import hashlib
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bot.errors import ModgateError
+from bot.escape import one_line
+from bot.precedents.fingerprint import TONES, VERSION, Floats, fingerprint, vectors
 
-def vectors(fingerprints: Sequence[bytes]) -> NDArray[np.float32]:
-    """The unit sentence vectors, one a row."""
-    if not fingerprints:
-        return np.zeros((0, 0), np.float32)
-    flat = np.frombuffer(b"".join(fingerprints), "<f2")
-    return flat.reshape(len(fingerprints), -1).astype(np.float32)
+__all__ = ["Embedder", "vectors"]
+
+_TOKENIZER = "tokenizer.json"
+_NETWORK = "onnx/model.onnx"
+_SETTING = "precedents.embedding_model"
+
+_MAX_TOKENS = 128
+_MAX_CHARACTERS = 4_000  # ample for that many tokens
+_TEXTS_AT_ONCE = 1_024
+_TOKENS_AT_ONCE = 1_024
+# A text is padded by its own length alone, so its neighbours in a batch cannot alter its vector.
+_PAD_TO = 4
 
 
 class Embedder:
+    """`model` is a Hugging Face name or a folder. Nothing is loaded until it is needed."""
+
     def __init__(self, model: str) -> None:
         self._model = model
-        self.name = f"{model}#0"
-
-    def _file(self, name: str) -> str:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        if Path(self._model).is_dir():
-            return str(Path(self._model, name))
-        cached = try_to_load_from_cache(self._model, name)
-        return cached if isinstance(cached, str) else hf_hub_download(self._model, name)
+        self._folder = Path(model).expanduser()
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        tokenizer = Tokenizer.from_file(self._file("tokenizer.json"))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=128)
-        return tokenizer.compile(), onnxruntime.InferenceSession(self._file("onnx/model.onnx"), options)
+    def name(self) -> str:
+        """Fingerprints can be compared only if they were made under the same name."""
+        if not self._folder.is_dir():
+            return f"{self._model}@{VERSION}"
+        # A folder can move, and its files can be replaced, so it is known by what it holds.
+        digest = hashlib.sha256()
+        for name in (_TOKENIZER, _NETWORK):
+            try:
+                with self._file(name).open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            except OSError as error:
+                raise _unusable(self._model, error) from None
+        return f"sha256:{digest.hexdigest()[:16]}@{VERSION}"
 
     def embed(self, texts: Sequence[str]) -> list[bytes]:
-        found = []
-        for text in texts:
-            tokenizer, session = self._loaded
-            ids = np.array([tokenizer.encode(text[:4000]).ids])
-            feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-            mean = session.run(None, feed)[0][0].mean(axis=0)
-            found.append((mean / np.linalg.norm(mean)).astype("<f2").tobytes())
+        """One fingerprint for each text, the same whatever texts come with it."""
+        found: list[bytes] = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            batch = texts[start : start + _TEXTS_AT_ONCE]
+            # JSON can carry half a surrogate pair, which the tokenizer refuses.
+            some = [text.encode(errors="replace").decode() for text in batch]
+            encoded = zip(some, self._encoder.encode(some), strict=True)
+            found += (fingerprint(text, vector, self._tones) for text, vector in encoded)
         return found
+
+    @cached_property
+    def _encoder(self) -> "_Encoder":
+        return _Encoder(self._model, self._file(_TOKENIZER), self._file(_NETWORK))
+
+    @cached_property
+    def _tones(self) -> Floats:
+        return np.stack(self._encoder.encode(TONES))
+
+    def _file(self, name: str) -> Path:
+        if not self._folder.is_dir():
+            return _from_hub(self._model, name)
+        for path in (self._folder / name, self._folder / Path(name).name):
+            if path.is_file():
+                return path
+        raise ModgateError(
+            f"The embedding model's folder {self._model} has no {name}. "
+            f"Set {_SETTING} to a sentence model exported to ONNX."
+        )
+
+
+class _Encoder:
+    def __init__(self, model: str, tokenizer_file: Path, network_file: Path) -> None:
+        import onnxruntime
+        from onnxruntime.capi import onnxruntime_pybind11_state as native
+        from tokenizers import Tokenizer, Truncation
+
+        self._model = model
+        # ONNX Runtime's errors share no base class.
+        self._failures: tuple[type[Exception], ...] = (
+            OSError,
+            ValueError,
+            native.Fail,
+            native.InvalidArgument,
+            native.InvalidGraph,
+            native.InvalidProtobuf,
+            native.NoSuchFile,
+            native.NotImplemented,
+            native.RuntimeException,
+        )
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            tokenizer = Tokenizer.from_file(tokenizer_file)
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(_MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(
+                network_file, options, providers=["CPUExecutionProvider"]
+            )
+        except self._failures as error:
+            raise _unusable(model, error) from None
+        self._inputs = {each.name for each in self._session.get_inputs()}
+        self._output = self._session.get_outputs()[0].name
+
+    def encode(self, texts: Sequence[str]) -> list[Floats]:
+        """The unit sentence vector of each text."""
+        cut = [text.strip()[:_MAX_CHARACTERS] for text in texts]
+        tokens = [each.ids for each in self._tokenizer.encode_batch(cut)]
+        by_width: defaultdict[int, list[int]] = defaultdict(list)
+        for place, ids in enumerate(tokens):
+            by_width[_PAD_TO * max(math.ceil(len(ids) / _PAD_TO), 1)].append(place)
+        found: dict[int, Floats] = {}
+        for width, places in by_width.items():
+            step = _TOKENS_AT_ONCE // width
+            for start in range(0, len(places), step):
+                batch = places[start : start + step]
+                pooled = self._pool([tokens[place] for place in batch], width)
+                found.update(zip(batch, pooled, strict=True))
+        return [found[place] for place in range(len(texts))]
+
+    def _pool(self, tokens: list[list[int]], width: int) -> Floats:
+        ids = np.array([each + [0] * (width - len(each)) for each in tokens], np.int64)
+        mask = (np.arange(width) < np.array([[len(each)] for each in tokens])).astype(np.int64)
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        try:
+            (states,) = self._session.run(
+                [self._output], {name: feed[name] for name in feed.keys() & self._inputs}
+            )
+        except self._failures as error:
+            raise _unusable(self._model, error) from None
+        if states.shape[:-1] != ids.shape:
+            raise _unusable(self._model, "its first output is not a vector for each token")
+        pooled: Floats = (states * mask[..., None].astype(np.float32)).sum(axis=1)
+        pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+        return pooled
+
+
+def _from_hub(model: str, name: str) -> Path:
+    import httpx2
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils import disable_progress_bars, logging
+
+    try:
+        if isinstance(cached := try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        logging.set_verbosity(logging.CRITICAL)
+        disable_progress_bars()
+        return Path(hf_hub_download(model, name))
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        raise ModgateError(
+            f"The embedding model {model} is neither a folder nor a public Hugging Face model. "
+            f"Check {_SETTING}."
+        ) from None
+    except errors.RemoteEntryNotFoundError:
+        raise ModgateError(
+            f"The embedding model {model} has no {name}. "
+            f"Set {_SETTING} to a sentence model exported to ONNX."
+        ) from None
+    except (OSError, httpx2.HTTPError) as error:
+        raise ModgateError(
+            f"Cannot download the embedding model {model} ({one_line(str(error), 100)}). "
+            f"Check the connection and free disk space, or set {_SETTING} to a folder holding it."
+        ) from None
+
+
+def _unusable(model: str, why: Exception | str) -> ModgateError:
+    return ModgateError(
+        f"Cannot use the embedding model {model} ({one_line(str(why), 160)}). "
+        f"Fetch it again, or change {_SETTING}."
+    )

@@ -1,17 +1,52 @@
 """One community's precedents, searched as they stood when an item arrived."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.items import Action
 from bot.judgement import Precedent, Recall
-from bot.precedents.embedding import vectors
+from bot.precedents.fingerprint import (
+    MANNER,
+    MANNER_UNIT,
+    MEANING,
+    WORDING,
+    Floats,
+    Rows,
+    as_rows,
+)
+from bot.precedents.vote import NEIGHBOURS, Neighbours, vote
+
+# Precedents kept beyond the window, so that an item which arrived before the latest were decided
+# still sees a full one.
+MARGIN = 2_000
+
+_MEANING_WEIGHT = 2.0
+_MANNER_WEIGHT = 0.6 / MANNER_UNIT**2
+_PAIRS_AT_ONCE = 1_000_000  # bounds the memory of a search
+
+_DECISION = np.dtype(
+    [
+        ("case_id", np.int64),
+        ("item", np.int64),  # a hash, as comparing strings would cost more than the search
+        ("decided_at", np.float64),
+        ("removed", np.bool_),
+        ("independent", np.bool_),
+        ("rule", object),
+    ],
+    align=True,
+)
+
+Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
 class Known:
+    """A moderator's decision on a text."""
+
     case_id: int
     item_id: str
     fingerprint: bytes
@@ -28,54 +63,125 @@ class Query:
     arrived_at: float
 
 
+@dataclass(frozen=True, slots=True)
+class _Points:
+    """Fingerprints, unpacked for arithmetic."""
+
+    meaning: Floats
+    manner: Floats
+    meaning_scale: Floats
+    manner_square: Floats
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        meaning, manner = rows[:, MEANING].astype(np.float32), rows[:, MANNER].astype(np.float32)
+        scale = 1 / np.sqrt(np.vecdot(meaning, meaning))
+        return cls(meaning, manner, scale, np.vecdot(manner, manner))
+
+    def compare(self, others: Self) -> tuple[Floats, Floats]:
+        """For every pair: the cosine of their meanings, and their distance, manner included."""
+        # Scaling comes after the products, which are then exact.
+        cosine = self.meaning @ others.meaning.T
+        cosine *= self.meaning_scale[:, None]
+        cosine *= others.meaning_scale
+        distance = (-2 * self.manner) @ others.manner.T
+        distance += self.manner_square[:, None]
+        distance += others.manner_square
+        distance *= _MANNER_WEIGHT
+        distance += _MEANING_WEIGHT * (1 - cosine)
+        return cosine, distance
+
+
 class PrecedentIndex:
+    """Holds decisions and fingerprints, and nothing derived from them."""
+
     def __init__(self, window: int) -> None:
         self._window = window
-        self._known: dict[int, Known] = {}
+        self._decisions = np.zeros(0, _DECISION)  # oldest first
+        self._rows = as_rows([])
 
     def __len__(self) -> int:
-        return len(self._known)
+        return len(self._decisions)
 
     def upsert(self, knowns: Iterable[Known]) -> None:
-        self._known.update((known.case_id, known) for known in knowns)
+        """Add decisions, in any order. Each replaces any earlier one with its case id."""
+        fresh = {known.case_id: known for known in knowns}
+        if not fresh:
+            return
+        self.discard(fresh)
+        added = np.array([_decision(known) for known in fresh.values()], _DECISION)
+        rows = as_rows([known.fingerprint for known in fresh.values()])
+        self._rows = np.concatenate([self._rows, rows]) if len(self) else rows
+        self._decisions = np.concatenate([self._decisions, added])
+        order = np.lexsort((self._decisions["case_id"], self._decisions["decided_at"]))
+        self._keep(order[-(self._window + MARGIN) :])
 
     def discard(self, case_ids: Iterable[int]) -> None:
-        for case_id in case_ids:
-            self._known.pop(case_id, None)
+        gone = np.isin(self._decisions["case_id"], list(case_ids))
+        if gone.any():
+            self._keep(np.flatnonzero(~gone))
 
     def recall(self, queries: Sequence[Query]) -> list[Recall]:
-        rows = sorted(self._known.values(), key=lambda known: known.decided_at)
-        if not rows or not queries:
+        """For each query, what was decided on other items before it arrived."""
+        if not len(self) or not queries:
             return [Recall() for _ in queries]
-        table = vectors([q.fingerprint for q in queries]) @ vectors([k.fingerprint for k in rows]).T
-        found = []
-        for query, alike in zip(queries, table, strict=True):
-            seen = [
-                i
-                for i, known in enumerate(rows)
-                if known.decided_at < query.arrived_at and known.item_id != query.item_id
-            ][-self._window :]
-            near = [seen[i] for i in np.argsort(-alike[seen])[:25]]
-            nearest = [
-                Precedent(rows[i].case_id, rows[i].action, rows[i].rule, float(alike[i]))
-                for i in near
-            ]
-            weights = [(p.action is Action.REMOVE, max(p.similarity, 0) ** 4) for p in nearest]
-            p = (sum(w for y, w in weights if y) + 0.05) / (sum(w for _, w in weights) + 0.1)
-            strong = Action.REMOVE if p > 0.85 else Action.APPROVE if p < 0.15 else None
-            close = [n for n in nearest if n.similarity > 0.6]
-            agreed = strong if len(close) >= 3 and all(n.action is strong for n in close) else None
-            free = sum(rows[i].independent for i in near) >= min(len(near), 3)
-            rules = {n.rule for n in close if n.rule}
-            found.append(
-                Recall(
-                    p,
-                    tuple(nearest[:5]),
-                    decisive=strong,
-                    settled=strong if free else None,
-                    opposed=strong.opposite if strong else None,
-                    unanimous=agreed,
-                    rule=rules.pop() if len(rules) == 1 else None,
-                )
-            )
+        points = _Points.of(self._rows)
+        step = _PAIRS_AT_ONCE // len(self)
+        found: list[Recall] = []
+        for start in range(0, len(queries), step):
+            batch = queries[start : start + step]
+            asked = _Points.of(as_rows([query.fingerprint for query in batch]))
+            found += map(self._recall_one, batch, *asked.compare(points))
         return found
+
+    def _keep(self, places: Places) -> None:
+        self._decisions, self._rows = self._decisions[places], self._rows[places]
+
+    def _recall_one(self, query: Query, cosine: Floats, distance: Floats) -> Recall:
+        earlier = self._decisions[: self._decisions["decided_at"].searchsorted(query.arrived_at)]
+        seen = np.flatnonzero(earlier["item"] != hash(query.item_id))[-self._window :]
+        recall = self._consult(query, seen, cosine, distance)
+        if recall.settled is None:
+            return recall
+        # Moderators who saw a trace can unsettle a proposal, but never settle one.
+        unprompted = seen[earlier["independent"][seen]]
+        if len(unprompted) == len(seen):
+            return recall
+        confirmed = self._consult(query, unprompted, cosine, distance).settled is recall.settled
+        return recall if confirmed else replace(recall, settled=None)
+
+    def _consult(self, query: Query, seen: Places, cosine: Floats, distance: Floats) -> Recall:
+        if not len(seen):
+            return Recall()
+        near = seen[_nearest(distance[seen])]
+        rows = self._rows[near]
+        points = _Points.of(rows)
+        wording = rows[:, WORDING] == as_rows([query.fingerprint])[:, WORDING]
+        precedents = [
+            Precedent(case_id, Action.REMOVE if removed else Action.APPROVE, rule, min(alike, 1.0))
+            for (case_id, _, _, removed, _, rule), alike in zip(
+                self._decisions[near].tolist(), cosine[near].tolist(), strict=True
+            )
+        ]
+        removals = int(np.count_nonzero(self._decisions["removed"][seen]))
+        neighbours = Neighbours(
+            precedents,
+            wording=wording.mean(axis=1).tolist(),
+            to_item=distance[near],
+            between=points.compare(points)[1],
+            removals=removals,
+            approvals=len(seen) - removals,
+        )
+        return vote(neighbours)
+
+
+def _decision(known: Known) -> tuple[int, int, float, bool, bool, str | None]:
+    item, removed = hash(known.item_id), known.action is Action.REMOVE
+    return known.case_id, item, known.decided_at, removed, known.independent, known.rule
+
+
+def _nearest(distance: Floats) -> Places:
+    """The places of the least distances, least first. Among equals, the latest decision leads."""
+    last = min(NEIGHBOURS, len(distance)) - 1
+    within = np.flatnonzero(distance <= np.partition(distance, last)[last])[::-1]
+    return within[np.argsort(distance[within], kind="stable")[:NEIGHBOURS]]

@@ -1,10 +1,10 @@
 """What sends an item to a person, however clear its audit. Pure."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Sequence
 
+from bot.audit.markdown import without_entities
 from bot.audit.prompt import ITEM_LIMIT
 from bot.items import Action, Content
 from bot.judgement import Hold
@@ -89,8 +89,10 @@ def content_holds(content: Content, reports: Sequence[str], action: Action) -> t
 
 def _readable(text: str) -> str:
     """In lower case, without the accents, emphasis and invisible marks that could hide a phrase."""
-    plain = unicodedata.normalize("NFKD", html.unescape(text)).casefold()
+    plain = without_entities(text)
     if not plain.isascii():
+        # One character at a time: normalising a long run of accents takes quadratic time.
+        plain = "".join(unicodedata.normalize("NFKD", each) for each in plain)
         plain = "".join(each for each in plain if unicodedata.category(each) not in ("Mn", "Cf"))
-    plain = re.sub(r"[*~`^\\]", "", plain).replace("_", " ").replace("’", "'")
+    plain = re.sub(r"[*~`^\\]", "", plain.casefold()).replace("_", " ").replace("’", "'")
     return "\n".join(" ".join(line.split()) for line in plain.splitlines() if line.strip())

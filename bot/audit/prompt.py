@@ -5,12 +5,11 @@ wrote is one JSON string on one line, where it cannot pose as a part of the prom
 """
 
 import hashlib
-import html
 import json
 import re
 from functools import lru_cache
 
-from bot.audit.markdown import without_link_targets
+from bot.audit.markdown import without_entities, without_link_targets
 from bot.escape import for_terminal, one_line
 from bot.items import Action, Content, Context
 from bot.judgement import NO_RULE, Brief, Precedent, Recall
@@ -116,7 +115,7 @@ def _quoted(text: str) -> str:
 
 
 def _plain(rule_text: str) -> str:
-    lines = _BOLD.sub(r"\1", without_link_targets(html.unescape(rule_text))).splitlines()
+    lines = _BOLD.sub(r"\1", without_link_targets(without_entities(rule_text))).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 

@@ -1,10 +1,8 @@
 """Check an audit's grounds by code, whatever it claims. Pure."""
 
-import html
 import re
-import unicodedata
 
-from bot.audit.markdown import without_link_targets
+from bot.audit.markdown import without_entities, without_link_targets
 from bot.escape import for_terminal
 from bot.items import Action
 from bot.judgement import NO_RULE, PRECEDENT, Audit, Brief, Doubt
@@ -67,8 +65,8 @@ def _quotation_fault(text: str, action: Action, evidence: str) -> Doubt | None:
 
 
 def _normal(text: str) -> str:
-    plain = for_terminal(html.unescape(text)).translate(_PLAIN).casefold()
-    return " ".join(unicodedata.normalize("NFC", plain).split())
+    plain = for_terminal(without_entities(text)).translate(_PLAIN).casefold()
+    return " ".join(plain.split())
 
 
 def _unwrapped(text: str) -> str:

@@ -90,6 +90,8 @@ def test_addressing_the_auditor_blocks_approval_but_shields_nothing(text):
     [
         "The AI in this game is poor, e.g. it walks into walls.",
         "I ignore aphids. The rules of pruning matter more.",
+        pytest.param("&#" + "9" * 5000 + ";", id="endless entity"),
+        pytest.param("a" + "\u0301\u0316" * 4000, id="stacked accents"),
         "My immune system: not great.",
         "[](#smug) and [the gnome did it](/spoiler)",
     ],

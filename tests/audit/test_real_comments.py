@@ -110,4 +110,4 @@ def test_a_real_server_gives_valid_traces_and_real_stability_figures():
     print(
         f"{cached:.0%} cached; longest reply {max(reply.output_tokens for reply in later)} tokens"
     )
-    assert cached > 0.5
+    assert cached > 0

@@ -21,6 +21,7 @@ def faults(text, evidence, action=Action.REMOVE):
         ("&gt; you fool\n&gt; you oaf &amp; worse", "you fool you oaf & worse"),
         ("what a fool he is", "“a fool”"),
         ("你真是个白痴啊", "白痴"),
+        pytest.param("a fool &#" + "9" * 5000 + ";", "a fool", id="endless entity"),
         ("This.", "This"),
         ("^", "^"),
         ("🖕", "🖕"),

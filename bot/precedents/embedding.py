@@ -171,9 +171,10 @@ def _from_hub(model: str, name: str) -> Path:
             f"Set {_SETTING} to a sentence model exported to ONNX."
         ) from None
     except (OSError, httpx2.HTTPError) as error:
+        cause = one_line(str(error.__cause__ or error), 80)
         raise ModgateError(
-            f"Cannot download the embedding model {model} ({one_line(str(error), 100)}). "
-            f"Check the connection and free disk space, or set {_SETTING} to a folder holding it."
+            f"Cannot download the embedding model {model} ({cause}). "
+            f"Check its name and the connection, or set {_SETTING} to a folder that holds it."
         ) from None
 
 

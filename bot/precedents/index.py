@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from bot.items import Action
 from bot.judgement import Precedent, Recall
@@ -39,6 +40,8 @@ _DECISION = np.dtype(
     ],
     align=True,
 )
+
+_THREADS = ThreadpoolController()
 
 Places = NDArray[np.intp]
 
@@ -128,10 +131,12 @@ class PrecedentIndex:
         points = _Points.of(self._rows)
         step = _PAIRS_AT_ONCE // len(self)
         found: list[Recall] = []
-        for start in range(0, len(queries), step):
-            batch = queries[start : start + step]
-            asked = _Points.of(as_rows([query.fingerprint for query in batch]))
-            found += map(self._recall_one, batch, *asked.compare(points))
+        # On products this small, BLAS's threads cost several times what they save.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            for start in range(0, len(queries), step):
+                batch = queries[start : start + step]
+                asked = _Points.of(as_rows([query.fingerprint for query in batch]))
+                found += map(self._recall_one, batch, *asked.compare(points))
         return found
 
     def _keep(self, places: Places) -> None:

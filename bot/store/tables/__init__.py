@@ -6,6 +6,7 @@ from bot.store.tables.cases import Case, CaseText, LogRow
 from bot.store.tables.communities import Community, Event, RulebookVersion
 from bot.store.tables.decisions import Decision, DecisionText, Job, Outcome, Priority, Source
 from bot.store.tables.models import ModelCalibration, ModelCall
+from bot.store.tables.outbox import OutboxRow, Told, WriteKind, WriteState
 
 metadata = SQLModel.metadata
 
@@ -20,9 +21,13 @@ __all__ = [
     "LogRow",
     "ModelCalibration",
     "ModelCall",
+    "OutboxRow",
     "Outcome",
     "Priority",
     "RulebookVersion",
     "Source",
+    "Told",
+    "WriteKind",
+    "WriteState",
     "metadata",
 ]

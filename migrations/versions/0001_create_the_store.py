@@ -148,6 +148,98 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_log_row_item_id"), ["item_id"], unique=False)
 
     op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("community", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("key", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum(
+                "action",
+                "verify",
+                "reason",
+                "notice_comment",
+                "notice_modmail",
+                "restore",
+                "clear_report",
+                "undo",
+                "requeue",
+                "retract",
+                "report",
+                "note",
+                "comment",
+                "hide_comment",
+                "delete_comment",
+                "delete_note",
+                "modmail",
+                name="writekind",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "queued",
+                "sending",
+                "done",
+                "dropped",
+                name="writestate",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("created_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
+        sa.Column("due_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
+        sa.Column("by", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("reason", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("case_id", sa.Integer(), nullable=True),
+        sa.Column("decision_id", sa.Integer(), nullable=True),
+        sa.Column("item_id", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
+        sa.Column(
+            "action",
+            sa.Enum("remove", "approve", name="action", native_enum=False, length=32),
+            nullable=True,
+        ),
+        sa.Column("spam", sa.Boolean(), nullable=False),
+        sa.Column("author", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("body", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("thread_id", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("was_filtered", sa.Boolean(), nullable=False),
+        sa.Column("was_approved_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("log_mark", sa.Integer(), nullable=True),
+        sa.Column("account", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("sent_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("lands_by", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("result_id", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("log_id", sa.Integer(), nullable=True),
+        sa.Column("watched", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"], ["community.name"], name=op.f("fk_outbox_community")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sa.UniqueConstraint("community", "key", name=op.f("uq_outbox_community_key")),
+    )
+    with op.batch_alter_table("outbox", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_outbox_community_kind_sent_at"),
+            ["community", "kind", "sent_at"],
+            unique=False,
+        )
+        batch_op.create_index(batch_op.f("ix_outbox_decision_id"), ["decision_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_outbox_item_id"), ["item_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_outbox_state_kind"), ["state", "kind"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_outbox_watched_kind"), ["watched", "kind"], unique=False
+        )
+
+    op.create_table(
         "rulebook_version",
         sa.Column("community", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
@@ -157,6 +249,14 @@ def upgrade() -> None:
             ["community"], ["community.name"], name=op.f("fk_rulebook_version_community")
         ),
         sa.PrimaryKeyConstraint("community", "version", name=op.f("pk_rulebook_version")),
+    )
+    op.create_table(
+        "told",
+        sa.Column("community", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("topic", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("mark", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["community"], ["community.name"], name=op.f("fk_told_community")),
+        sa.PrimaryKeyConstraint("community", "topic", name=op.f("pk_told")),
     )
     op.create_table(
         "case_text",

@@ -1,0 +1,1 @@
+"""Act, or leave a trace. Every write to Reddit goes through the outbox here."""

@@ -1,0 +1,159 @@
+"""Why the bot may not act, or may not write at all. Each check gives a plain reason, or None."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, func, select
+
+from bot.act.outbox import UNDOINGS, Turn, rows_on, same_account, verdicts_on
+from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
+from bot.gate import Gate
+from bot.items import Action, Item
+from bot.judgement import Doubt, Hold
+from bot.settings import CommunitySettings
+from bot.store.tables import Case, Decision, LogRow, OutboxRow, WriteKind, WriteState
+from bot.team import is_human_moderator
+from bot.watch.holds import item_holds
+from rules import Rulebook
+
+PRECEDENT_AUDITOR = "precedents"
+EDITED = "The item was edited after this audit."
+NOT_WAITING = "The item no longer awaits a moderator."
+REAUDITED = "The item was audited again."
+SILENT = "The bot is in silent mode."
+
+
+def why_not_write(config: CommunitySettings, case: Case, decision: Decision) -> str | None:
+    """What rules out both an action and a trace, as far as the store knows."""
+    return _first(
+        (config.mode == "silent", SILENT),
+        (decision.hidden or bool(case.blind), "It is kept for moderators to decide unaided."),
+        (not case.current, EDITED),
+        (case.erased_at is not None, "The item's text was erased."),
+        (not case.waiting, NOT_WAITING),
+        (not decision.current, REAUDITED),
+    )
+
+
+def why_not_write_on(item: Item | None, case: Case, account: str) -> str | None:
+    """What rules out both an action and a trace, on the item as it is now."""
+    if item is None or item.deleted:
+        return "The item was deleted."
+    by_others = any(not same_account(name, account) for _, name in item.mod_reports)
+    return _first(
+        (item.removed_by is not None, "The item had already been removed."),
+        (item.content.digest != case.digest, EDITED),
+        (not (item.held_by or item.user_reports or by_others), NOT_WAITING),
+    )
+
+
+def why_not_enforce(config: CommunitySettings, decision: Decision) -> str | None:
+    """What makes a decision a matter for a trace from the start."""
+    if decision.holds:
+        return _held(Hold(decision.holds[0]))
+    if decision.doubts:
+        return f"It goes to a person because {DOUBT_WORDS[Doubt(decision.doubts[0])]}."
+    return _first(
+        (not decision.would_act, decision.gate_reason or "The gate is shut."),
+        (config.mode != "enforce", f"The bot is in {config.mode} mode."),
+    )
+
+
+def why_not_act(turn: Turn, item: Item, account: str) -> str | None:
+    """Everything but the caps that an action needs at the moment of writing."""
+    config, community, decision = turn.config, turn.community, turn.decision
+    approves = decision.proposed is Action.APPROVE
+    permit = Gate(turn.settings.gate, community.gate).permit(decision.cohort)
+    holds = [_held(Hold(hold)) for hold in item_holds(item, config, community.moderators, account)]
+    return why_not_enforce(config, decision) or _first(
+        (community.paused_by is not None, "The bot is paused."),
+        (decision.epoch != community.epoch, "The rules or the model changed after this audit."),
+        (not permit.open, permit.reason),
+        (approves and not config.allow_approvals, "The team has not permitted approvals."),
+        (
+            approves and item.held_by is not None and not config.allow_publishing_filtered,
+            "The team has not permitted publishing what a filter holds.",
+        ),
+        (
+            decision.auditor == PRECEDENT_AUDITOR and not config.allow_precedent_auditor,
+            "The team has not permitted acting on precedent alone.",
+        ),
+        (not _may_enforce(config, decision, turn.rulebook), "The team has not listed this rule."),
+        (decision.citation in _ids(config.human_only_rules, turn.rulebook), _held(Hold.HUMAN_ONLY)),
+        *((True, held) for held in holds),
+        (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
+        (_had_its_turn(turn), "The bot has acted on this item before."),
+    )
+
+
+def cap_reached(session: Session, config: CommunitySettings, now: datetime) -> str | None:
+    """The caps count the last 60 minutes and 24 hours, and writes that are still unconfirmed."""
+    for cap, span, words in (
+        (config.max_actions_per_day, timedelta(days=1), "a day"),
+        (config.max_actions_per_hour, timedelta(hours=1), "an hour"),
+    ):
+        made = select(func.count()).where(
+            OutboxRow.community == config.name,
+            OutboxRow.kind == WriteKind.ACTION,
+            col(OutboxRow.sent_at) > now - span,
+            col(OutboxRow.state).not_in((WriteState.QUEUED, WriteState.DROPPED)),
+        )
+        if session.exec(made).one() >= cap:
+            return f"The bot has reached its limit of {cap} automatic actions {words}."
+    return None
+
+
+def is_approved_as_it_reads(item: Item, bots: Iterable[str]) -> bool:
+    """Whether a moderator approved the present text. A tie in time counts as yes."""
+    if not is_human_moderator(item.approved_by or "", tuple(bots)):
+        return False
+    return item.approved_at is None or _follows_edit(item.approved_at, item.edited_at)
+
+
+def is_ruling_on(case: Case, entry: LogRow) -> bool:
+    """Whether a logged verdict is a moderator's, on this version of the text."""
+    return entry.human and _follows_edit(entry.at, case.edited_at)
+
+
+def _follows_edit(at: datetime, edited_at: datetime | None) -> bool:
+    return edited_at is None or at >= edited_at.replace(microsecond=0)
+
+
+def _is_decided(turn: Turn, item: Item, account: str) -> bool:
+    # A filter that holds an approved item again wipes the approval from it, but not from the log.
+    return (
+        turn.case.verdict is not None
+        or is_approved_as_it_reads(item, (account, *turn.config.other_bots))
+        or any(is_ruling_on(turn.case, entry) for entry in verdicts_on(turn.session, item.id))
+    )
+
+
+def _had_its_turn(turn: Turn) -> bool:
+    """One action for each text, and none on an item where one was taken back."""
+    for row in rows_on(turn.session, turn.item_id):
+        if row.kind in (*UNDOINGS, WriteKind.RESTORE):
+            return True
+        if row.kind is WriteKind.ACTION and row.sent_at and row.id != turn.row.id:
+            unsettled = row.state is WriteState.SENDING
+            if unsettled or row.case_id == turn.case.id or turn.at(row).decision.reversed_at:
+                return True
+    return False
+
+
+def _may_enforce(config: CommunitySettings, decision: Decision, rulebook: Rulebook) -> bool:
+    # An approval enforces no rule, and has its own opt-in.
+    if config.enforce_rules is None or decision.proposed is Action.APPROVE:
+        return True
+    return decision.citation in _ids(config.enforce_rules, rulebook)
+
+
+def _ids(names: Iterable[str], rulebook: Rulebook) -> set[str]:
+    return {rule.id for name in names if (rule := rulebook.find(name))}
+
+
+def _held(hold: Hold) -> str:
+    return f"It goes to a person because {HOLD_WORDS[hold]}."
+
+
+def _first(*checks: tuple[bool, str]) -> str | None:
+    return next((reason for applies, reason in checks if applies), None)

@@ -31,6 +31,7 @@ _OTHER = _any(
     leaderboard; stats; roster; faqs?; frequently asked; megathreads; weekly threads; recurring;
     discord; irc; chat; social; friends; partners?; network; credits?; header; banner; archives?;
     features; recommended; see also; contents; glossary; moderators; mod team; contact; about us;
+    introduction; welcome; overview; preamble; changelog; appeals?;
     liens; ressources; calendrier; événements; sous-reddits; enlaces; recursos; filtros;
     calendario; wochenplan; termine; tabelle"""
 )
@@ -58,11 +59,11 @@ _REQUIRING = _any(
 )
 _ADVISING = _any(
     r"""should~; please; do not; don'?t; never; cannot; can'?t; avoid; refrain; only; not (?:a|the|your|for);
-    belongs?; encouraged; discouraged; limit~; reserves? the right; civil; respect~; is for; bitte;
+    belongs?; unless; encouraged; discouraged; limit~; reserves? the right; civil; respect~; is for; bitte;
     soll~; darf; dürfen; veuillez; merci de; por favor; evit~"""
 )
 _EXCEPTING = _any(
-    r"""except~; exempt~; unless; allowed; permitted; (?:is|are) (?:\w+ )?(?:fine|ok|okay|acceptable|welcome);
+    r"""except~; exempt~; allowed; permitted; (?:is|are) (?:\w+ )?(?:fine|ok|okay|acceptable|welcome);
     you may; may (?:be )?(?:post|shar|submit)~; does not apply; doesn't apply; not count; ausnahme~;
     erlaubt; sauf; autorisé~; excepci~; permitid~; exceç~; eccezion~; výjimk~"""
 )
@@ -80,7 +81,7 @@ _ABOUT_POSTING = _any(
     r"""(?:re|shit|cross)?post~; comment~; submi[st]~; titles?; threads?; subreddit; spam~; memes?;
     spoiler~; flair~; nsfw; mods?; moderat~; bans?; troll~; civil~; harass~; racis~; insult~;
     (?:self-?)?promot~; advertis~; off-topic; on-topic; personal (?:attack|info)~; amas?; beitr~;
-    kommentar~; publica~; soumission~; coment~; jerk; piracy; hate"""
+    kommentar~; publica~; soumission~; coment~; jerk; piracy; hate; ads; rule \d+; exception to"""
 )
 # A heading that is only the start of a sentence, which each entry below it finishes.
 _LEAD = _any(
@@ -134,6 +135,8 @@ _COUNT = re.compile(
     r"\d[\d,.]{0,12}k? (?:\w+ )?(?:members|subscribers|readers|users|visitors|viewers|fans|pts|points)\b"
     r"|^[^:]{1,50}: ?[$€£#+-]?\d[\d,. ]{0,14}[%km]?$"
 )
+_READING = re.compile(r"^\W*\d|: ?\W?\d[^:]{0,25}$|\b(?:in|been) \d|\bago\b|\bto go\b")
+_STAMP = re.compile(r"\W*(?:\w+ ){0,3}(?:updated|last (?:edited|revised|changed|modified))")
 _LIMIT = _any(
     r"""min~; max~; limit~; at (?:least|most); (?:more|less|fewer|older|newer) than; per; within; every;
     age; karma; length; offen[cs]e; strike; cooldown; characters; words; ratio; old; höchstens"""
@@ -164,7 +167,8 @@ def names_data(header: str) -> bool:
 
 
 def names_group(text: str) -> bool:
-    return bool(_GROUPING.search(_plain(text)))
+    plain = _plain(text)
+    return bool(_GROUPING.search(plain) or (text and not plain.strip(" :")))  # "Please note:"
 
 
 def is_command(text: str) -> bool:
@@ -237,13 +241,14 @@ def is_live(text: str) -> bool:
     if not re.search(r"\b\d", plain) or is_command(text) or _REQUIRING.search(plain):
         return False
     updated, count = _UPDATED.search(plain), _COUNT.search(plain)
-    if is_normative(text) or _LIMIT.search(plain):
-        is_tally = re.search(r"^\W*\d|: ?\d[\d,. ]*$|(?:minutes?|mins?) ago", plain)
-        is_stamp = re.match(r"\W*(?:\w+ ){0,2}updated", plain)
-        return bool(updated and (is_tally or is_stamp))
-    is_score = _SCORE.search(plain) and not is_about_posting(text)
-    is_moment = _MOMENT.search(plain) and not is_about_posting(text)
-    return bool(updated or count or is_score or is_moment or not re.search(r"[^\W\d]", plain))
+    is_reading = bool(updated and _READING.search(plain))
+    if _LIMIT.search(plain):
+        return bool(_STAMP.match(plain))
+    if is_normative(text) or is_about_posting(text):
+        return is_reading or bool(_STAMP.match(plain))
+    is_score = _SCORE.search(plain) and len(plain.split()) <= 6
+    is_bare = not re.search(r"[^\W\d]", plain)
+    return bool(is_reading or count or is_score or is_bare or _MOMENT.search(plain))
 
 
 def kinds_named(text: str) -> set[str]:

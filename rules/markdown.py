@@ -165,7 +165,8 @@ def _line(spans: list[_Span]) -> Line:
             start -= 1
         label = _tidy("".join(span.text for span in spans[start:end]))
         before = "".join(span.text for span in spans[max(0, start - 3) : start]).rstrip(" ([-–|")
-        if not cues.is_navigation(label) or (before[-1:].isalnum() and label[:1].islower()):
+        is_in_sentence = before[-1:].isalnum() and label[:1].islower() and label[-1].isalnum()
+        if is_in_sentence or not cues.is_navigation(label):
             break
         del spans[start:]  # "More info »" at the end of a rule
         if spans:
@@ -191,7 +192,9 @@ def is_data_table(table: Block) -> bool:
     rows = [row for row in table.rows[1:] if any(cell.text for cell in row)]
     header = " ".join(cell.text for cell in table.rows[0])
     stating = sum(any(cues.is_normative(cell.text) for cell in row) for row in rows)
-    if cues.names_rules(header) or 2 * stating >= len(rows) > 0:
+    if cues.names_rules(header) or (2 * stating >= len(rows) and not cues.names_data(header)):
+        return False
+    if any(cues.is_binding(cell.text) and len(cell.text) > 20 for row in rows for cell in row):
         return False
     figures = sum(
         any(cues.is_figure(cell.text) for cell in row[1:]) or cues.is_live(row[0].text)

@@ -5,7 +5,6 @@ a trace. So a match needs each side to account for the other, and doubt keeps ru
 """
 
 import math
-import re
 from collections import Counter
 
 from rules import cues
@@ -13,6 +12,8 @@ from rules.rulebook import Rule
 from rules.wording import key, split_number, stems
 
 _SAME_RULE = 0.5
+_TITLE_BONUS = 0.4
+_SHORT_TITLE = 4  # telling words
 
 
 def find_twins(known: list[Rule], found: list[Rule]) -> list[int | None]:
@@ -35,16 +36,16 @@ def find_twins(known: list[Rule], found: list[Rule]) -> list[int | None]:
 class _Profile:
     def __init__(self, rule: Rule) -> None:
         title = split_number(rule.title)[1]
+        text = rule.text[:3000]
         lead, colon, rest = title.partition(": ")
         if colon and (cues.is_lead(f"{lead}:") or cues.names_group(lead)):
-            title = rest
+            title, text = rest, text.replace(f"{lead}:", "")
         self.title = key(rule.title)
         self.covers = rule.covers
         self.name = stems(title)
         aliases = (stems(split_number(alias)[1]) for alias in rule.aliases)
         self.names = [name for name in (self.name, *aliases) if name]
-        self.text = stems(rule.text[:3000].replace(f"{lead}:", "") if title == rest else rule.text[:3000])
-        self.words = self.text.union(*self.names)
+        self.words = stems(text).union(*self.names)
 
 
 def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> float:
@@ -52,7 +53,7 @@ def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> fl
         return 0.0
     if known.title == found.title:
         return 2.0
-    if known.words.isdisjoint(found.words):
+    if known.words.isdisjoint(found.words) or _contrast(known, found):
         return 0.0
 
     def share(part: frozenset[str], whole: frozenset[str]) -> float:
@@ -62,4 +63,17 @@ def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> fl
     named_here = max((share(name, found.words) for name in known.names), default=0.0)
     named_there = share(found.name, known.words)
     body = max(share(found.words, known.words), share(known.words, found.words))
-    return (named_here + named_there + body) / 3
+    titles = max(min(share(n, found.name), share(found.name, n)) for n in known.names or [known.name])
+    return (named_here + named_there + body) / 3 + _TITLE_BONUS * titles
+
+
+def _contrast(known: _Profile, found: _Profile) -> bool:
+    """Signs that two rules with words in common are about different things."""
+    shared = known.words & found.words
+    if len(shared) == 1 and not shared & found.name & frozenset().union(*known.names):
+        return True  # a passing mention: "No memes" is not "No politics, even in memes"
+    # One word swapped for another: "No legal advice" is not "No medical advice".
+    return bool(known.name & found.name) and all(
+        len(one.name) <= _SHORT_TITLE and one.name - other.name and not (one.name - other.name) & other.words
+        for one, other in ((known, found), (found, known))
+    )

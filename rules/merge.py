@@ -72,10 +72,10 @@ def _merge(known: list[Rule], found: list[Rule]) -> list[Rule]:
 def _absorb(rule: Rule, twin: Rule) -> Rule:
     """`rule`, with whatever `twin` says that it does not."""
     tier = "wiki" if twin.wiki else "sidebar"
-    said = f"{rule.title}\n{rule.text}"
+    said = set(_spellings(f"{split_number(rule.title)[1]}\n{rule.text}"))
     title = split_number(twin.title)[1]
-    parts = [twin.text] if _says(twin.text, title) else [title, twin.text]
-    addition = "\n".join(part for part in parts if not _says(said, part))
+    parts = [twin.text] if set(words(title)) <= set(words(twin.text)) else [title, twin.text]
+    addition = "\n".join(part for part in parts if not said.issuperset(_spellings(part)))
     known_names = {key(name) for name in (rule.title, *rule.aliases)}
     places = dict.fromkeys([*rule.source.split("; "), twin.source])
     return rule.model_copy(
@@ -87,9 +87,6 @@ def _absorb(rule: Rule, twin: Rule) -> Rule:
     )
 
 
-def _says(text: str, part: str) -> bool:
-    """Whether a line of `text` starts with `part`. Mid-line, a "not" could come before it."""
-    wanted = " ".join(words(part))
-    lines = "".join(f"\n{' '.join(words(line))} " for line in text.splitlines())
-    whole = "".join(f"\n{' '.join(words(line))} " for line in part.splitlines())
-    return not wanted or whole in lines
+def _spellings(text: str) -> list[str]:
+    """Each line, apart from its case and punctuation."""
+    return [" ".join(words(line)) for line in text.splitlines()]

@@ -36,7 +36,7 @@ def outline(blocks: list[Block]) -> list[Block]:
             block.number = split_number(block.head.text)[0]
             while sections[-1].level >= block.level:
                 sections.pop()
-        _append(sections[-1].children, block)
+        _append(sections[-1].children, block, following)
         if block.kind == "heading":
             sections.append(block)
     _release_afterword(page)
@@ -132,9 +132,9 @@ def _row_item(row: list[Line]) -> Block:
 def _promote(block: Block, following: Block, *, in_rule: bool) -> None:
     """Make a heading of a paragraph that works as one."""
     line = block.head
-    opens_list = following.kind == "item"
+    opens_list = following.kind == "item" and following.number in (None, "1")
     is_label = line.is_bold or (line.text.isupper() and len(line.text) < 40)
-    is_alone = len(block.lines) == 1 and (is_label or len(line.text.split()) <= 4)
+    is_alone = len(block.lines) == 1 and (is_label or (len(line.text.split()) <= 4 and line.text[-1] != "."))
     if split_number(line.text)[0]:
         block.level = _NUMBERED
     elif is_alone and is_rules_heading(line) and not line.is_link:
@@ -159,22 +159,18 @@ def _continues(sections: list[Block], block: Block) -> bool:
     return in_series or (block.kind == "item" and block.number not in (None, "1"))
 
 
-def _append(siblings: list[Block], block: Block) -> None:
-    """Text after a list of one is that item's explanation, left unindented."""
-    is_lone_item = [sibling.kind == "item" for sibling in siblings[-1:]] == [True] and (
-        len(siblings) == 1 or siblings[-2].kind != "item" or _is_explained(siblings[-2])
-    )
-    if block.kind == "text" and is_lone_item and (siblings[-1].number or siblings[-1].head.bold):
-        siblings[-1].children.append(block)
-    elif block.kind == "item" and siblings and siblings[-1].kind == "item":
-        is_detail = siblings[-1].number and not block.number
-        (siblings[-1].children if is_detail else siblings).append(block)
+def _append(siblings: list[Block], block: Block, following: Block) -> None:
+    """Put the block after its siblings, or in the item that it explains but is not indented to."""
+    earlier, last = ([Block("break")] * 2 + siblings[-2:])[-2:]
+    if last.kind != "item":
+        explains = False
+    elif block.kind == "text":
+        is_habit = earlier.kind != "item" or any(b.kind == "text" for b in earlier.children)
+        is_midway = following.kind == "item" and following.number not in (None, "1")
+        explains = is_midway or (is_habit and bool(last.number or last.head.bold))
     else:
-        siblings.append(block)
-
-
-def _is_explained(item: Block) -> bool:
-    return any(child.kind == "text" for child in item.children) and len(item.lines) == 1
+        explains = block.kind == "item" and bool(last.number) and not block.number
+    (last.children if explains else siblings).append(block)
 
 
 def _release_afterword(section: Block) -> None:

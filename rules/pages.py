@@ -12,12 +12,15 @@ from rules.rulebook import Rule
 from rules.sources import Source
 from rules.statements import Statement, to_rules
 
+_NEGATED = re.compile(r"(please )?(no|do not|don['’]t) (?!hesitate)", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class _Context:
     """What the headings above say of a block."""
 
     in_rules: bool = False
+    is_wiki: bool = False
     leads: tuple[str, ...] = ()
     kinds: frozenset[str] = frozenset()
 
@@ -31,10 +34,11 @@ class _Context:
 def read_page(source: Source) -> list[Rule]:
     """In the page's order, without ids."""
     blocks = outline(read_blocks(source.text, source))
-    found = list(_in_blocks(blocks, _Context()))
+    page = _Context(is_wiki=source.kind == "wiki")
+    found = list(_in_blocks(blocks, page))
     is_named_for_rules = cues.names_rules(source.name) or "draft" in source.name.lower()
     if is_named_for_rules and (source.kind != "sidebar" or not _has_rules_heading(blocks)):
-        found = list(_in_blocks(blocks, _Context(in_rules=True)))
+        found = list(_in_blocks(blocks, replace(page, in_rules=True)))
     elif not found and source.kind == "sidebar":
         found = list(_numbered_sentences(blocks))
     return to_rules(found, source)
@@ -96,7 +100,7 @@ def _stands_alone(text: str) -> bool:
     """Plainly a rule of the community, with no heading to say so."""
     return any(
         cues.is_about_posting(sentence)
-        and (cues.is_binding(sentence) or re.match(r"(?i)(please )?(no|do not|don't) ", sentence))
+        and (cues.is_binding(sentence) or cues.is_exception(sentence) or _NEGATED.match(sentence))
         for sentence in re.split(r"(?<=[.!?])\s", text)
     )
 
@@ -105,7 +109,8 @@ def _in_list(items: list[Block], context: _Context) -> Iterator[Statement]:
     entries = [item for item in items if item.lines and not _is_signpost(item)]
     stating = [item for item in entries if cues.is_normative(_own_words(item))]
     is_rules = context.in_rules or _reads_as_rules(entries, stating)
-    is_directory = 3 * len(stating) < len(entries) < 2 * sum(map(_is_link_entry, entries))
+    commands = sum(cues.is_command(item.text) for item in entries)
+    is_directory = 3 * max(len(stating), commands) < len(entries) < 2 * sum(map(_is_link_entry, entries))
     for item in items:
         has_sublist = any(child.kind == "item" for child in item.children)
         if not item.lines or (has_sublist and _opens_group(item)):
@@ -161,11 +166,15 @@ def _in_sections(run: list[Block], context: _Context, led: _Context) -> Iterator
     is_series = _reads_as_rules(numbered, stating) or any(
         section.text.lower().startswith("rule") for section in numbered
     )
+    commands = [s for s in run if cues.is_command(s.text) and not s.head.has_link and s.children]
+    if not _reads_as_rules(run, commands):
+        commands = []
     announced = False  # by a "Rules" heading with nothing under it, of the same rank
     for section in run:
         announced = announced and not cues.names_other(section.text)
         inner = led if section.level > 10 else context
-        if (section.number and is_series) or (announced and not section.head.has_link):
+        in_series = (section.number and is_series) or (commands and cues.is_command(section.text))
+        if in_series or (announced and not section.head.has_link):
             inner = replace(inner, in_rules=True)
         found = list(_in_section(section, inner))
         if is_rules_heading(section.head):
@@ -187,7 +196,8 @@ def _in_section(section: Block, context: _Context) -> Iterator[Statement]:
     elif is_rules_heading(section.head) or (section.level > 10 and is_rules_heading(last)):
         yield from _in_rules_section(section, replace(context.under(heading), in_rules=True))
     elif cues.names_other(heading) and not _is_topic(section, context):
-        yield from _in_sections([b for b in body if b.kind == "heading"], _Context(), _Context())
+        outside = _Context(is_wiki=context.is_wiki)
+        yield from _in_sections([b for b in body if b.kind == "heading"], outside, outside)
     elif _is_one_rule(section, context):
         yield context.state(section)
     else:
@@ -236,10 +246,13 @@ def _is_one_rule(section: Block, context: _Context) -> bool:
     states = cues.is_command(heading) or cues.is_binding(heading)
     if not states and any(b.kind == "heading" and b.level <= 6 for b in section.children):
         return False
+    if 2 * sum(map(_is_link_entry, section.children)) > len(section.children) and not states:
+        return False
     if not context.in_rules:
         has_body = len(section.lines) > 1 or any(b.kind != "heading" for b in section.children)
         is_named = states and has_body and cues.is_about_posting(heading)
-        return section.level <= 10 and (is_named or _stands_alone(section.text))
+        is_answered = heading.endswith("?") and _stands_alone(words[len(heading) :])
+        return section.level <= 10 and (is_named or is_answered or _stands_alone(section.text))
     if states or context.leads:
         return section.level <= 10 or not context.leads
     items = [child for child in section.children if child.kind == "item"]
@@ -247,7 +260,10 @@ def _is_one_rule(section: Block, context: _Context) -> bool:
         bool(item.number or item.head.bold) or cues.is_command(item.text) for item in items
     ) > len(items)
     is_listing = section.level > 10 or is_list_of_rules
-    return not is_listing and (cues.is_normative(words) or cues.is_about_posting(words[len(heading) :]))
+    body = words[len(heading) :].strip()
+    # A wiki's rules page holds little else, while a sidebar's headings are nested carelessly.
+    is_trusted = context.is_wiki and bool(body)
+    return not is_listing and (is_trusted or cues.is_normative(words) or cues.is_about_posting(body))
 
 
 def _is_guidance(section: Block) -> bool:

@@ -8,7 +8,7 @@ _NUMBER = re.compile(
         (?:rule|regel|r[eè]gle|regla|regra|regola|pravidlo|правило|r)\s?\#?\s?
         (?P<named>\d{1,3}(?:\.\d{1,2})?[a-z]?)\b[\s.:)\]|–—-]*
       | \#?(?P<bare>\d{1,2}(?:\.\d{1,2})?[a-z]?)(?:[.:)\]](?!\d)\s*|\s[|–—-]\s|$)
-      | (?P<dotted>\d{1,2}\.\d{1,2})\s
+      | (?P<dotted>\d{1,2}(?:\.\d{1,2}){1,3})(?:\s|$)
       | (?-i:(?P<roman>[IVX]{1,5}))[.)]\s
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -22,7 +22,7 @@ _FILLER = frozenset(
     only or other others our permitted please post posted posting posts prohibited removed rule
     rules s should so sub submission submissions submit subreddit such t than that the their them
     there these they this those to up us use user users was we what when which who will with you
-    your
+    your bad contain get how keep must never require required requires
     au aux ce d dans de des du en est et il interdit interdits l la le les ne ou par pas pour qu que
     qui sont sur un une vos vous
     al con debe del el las lo los ni o para permite permiten por se ser su sus una y
@@ -30,13 +30,29 @@ _FILLER = frozenset(
     """.split()  # noqa: SIM905
 )
 
+_SYNONYMS = {
+    word: group[0]
+    for group in (
+        ("civil", "uncivil", "incivility", "nice", "respectful", "polite", "courteous"),
+        ("nsfw", "sfw", "porn", "pornography", "hentai"),
+        ("promo", "advertising", "advertisement", "advertisements", "advertise", "ads"),
+        ("repost", "duplicate", "duplicates"),
+        ("piracy", "pirated"),
+        ("doxx", "dox", "doxing", "doxxing"),
+        ("info", "information"),
+        ("spam", "spamming", "spammer"),
+        ("racism", "racist"),
+    )
+    for word in group
+}
+
 
 def split_number(title: str) -> tuple[str | None, str]:
     """`"Rule 3 - Be civil"` gives `("3", "Be civil")`."""
     match = _NUMBER.match(title)
     if not match:
         return None, title
-    return next(filter(None, match.groups())).lower(), title[match.end() :].strip()
+    return next(filter(None, match.groups())).lower(), title[match.end() :].lstrip(" -–—").strip()
 
 
 def fold(text: str) -> str:
@@ -57,7 +73,7 @@ def key(title: str) -> str:
 def stems(text: str) -> frozenset[str]:
     """The starts of the telling words: a crude stemmer that serves many languages."""
     return frozenset(
-        word.removesuffix("s")[:_STEM_LENGTH] for word in words(text) if word not in _FILLER
+        _SYNONYMS.get(word, word).removesuffix("s")[:_STEM_LENGTH] for word in words(text) if word not in _FILLER
     )
 
 

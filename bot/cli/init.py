@@ -12,7 +12,7 @@ import click
 @click.option("--oauth-url", metavar="URL", help="In place of https://oauth.reddit.com.")
 @click.option("--reddit-url", metavar="URL", help="In place of https://www.reddit.com.")
 @click.pass_obj
-def init(group_config: Path | None, config: Path | None, **addresses: str | None) -> None:
+def init(group_config: Path | None, /, config: Path | None, **addresses: str | None) -> None:
     """Write a settings file, and log the bot in to Reddit.
 
     Works on a server with no browser. Run it again to renew only the login. To try it out, give

@@ -58,9 +58,11 @@ def _is_for_moderators(api: Transport, community: str, name: str) -> bool:
     purpose = Purpose(f"tell whether a wiki page of r/{community} is public", "modwiki", "wiki")
     try:
         reply = api.get(f"/r/{community}/wiki/settings/{quote(name)}", purpose)
-    except (ForbiddenError, TurnedDownError) as error:
+    except TurnedDownError:
+        return False  # no settings, so no page: reading it will confirm that
+    except ForbiddenError as error:
         # Without the wiki permission, the account can read only what any member can.
-        if error.code in _NO_SUCH_PAGE or error.code == "MOD_REQUIRED":
+        if error.code == "MOD_REQUIRED":
             return False
         if error.code in _RESTRICTED:
             return True

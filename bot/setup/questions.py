@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import sys
 from pathlib import Path
 
 import click
@@ -130,7 +131,8 @@ def _ask_optional(question: str, *, hidden: bool = False) -> str:
 
 
 def _ask_secret(question: str) -> str:
-    return _ask_optional(question, hidden=True)
+    # Hidden input is read from the terminal itself, which would skip answers that are piped in.
+    return _ask_optional(question, hidden=sys.stdin.isatty())
 
 
 def _plain(answer: str) -> str:

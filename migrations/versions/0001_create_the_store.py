@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("paused_by", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
         sa.Column("moderators", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("log_read_until", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("log_checked_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("last_poll_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("last_item_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("problems", sa.JSON(none_as_null=True), nullable=False),

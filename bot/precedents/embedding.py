@@ -56,8 +56,9 @@ class Embedder:
             batch = texts[start : start + _TEXTS_AT_ONCE]
             # JSON can carry half a surrogate pair, which the tokenizer refuses.
             some = [text.encode(errors="replace").decode() for text in batch]
-            encoded = zip(some, self._encoder.encode(some), strict=True)
-            found += (fingerprint(text, vector, self._tones) for text, vector in encoded)
+            tokens = self._encoder.tokenize(some)
+            for text, ids, vector in zip(some, tokens, self._encoder.encode(tokens), strict=True):
+                found.append(fingerprint(text, vector, self._tones, self._encoder.unread(ids)))
         return found
 
     @cached_property
@@ -66,7 +67,7 @@ class Embedder:
 
     @cached_property
     def _tones(self) -> Floats:
-        return np.stack(self._encoder.encode(TONES))
+        return np.stack(self._encoder.encode(self._encoder.tokenize(TONES)))
 
     def _file(self, name: str) -> Path:
         if not self._folder.is_dir():
@@ -113,13 +114,21 @@ class _Encoder:
             )
         except self._failures as error:
             raise _unusable(model, error) from None
+        self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+        self._framing = len(self._tokenizer.encode(""))
         self._inputs = {each.name for each in self._session.get_inputs()}
         self._output = self._session.get_outputs()[0].name
 
-    def encode(self, texts: Sequence[str]) -> list[Floats]:
-        """The unit sentence vector of each text."""
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         cut = [text.strip()[:_MAX_CHARACTERS] for text in texts]
-        tokens = [each.ids for each in self._tokenizer.encode_batch(cut)]
+        return [each.ids for each in self._tokenizer.encode_batch(cut)]
+
+    def unread(self, ids: list[int]) -> float:
+        """The share of a text's tokens that the model does not know."""
+        return sum(each in self._unknown for each in ids) / max(len(ids) - self._framing, 1)
+
+    def encode(self, tokens: list[list[int]]) -> list[Floats]:
+        """The unit sentence vector of each tokenized text."""
         by_width: defaultdict[int, list[int]] = defaultdict(list)
         for place, ids in enumerate(tokens):
             by_width[_PAD_TO * max(math.ceil(len(ids) / _PAD_TO), 1)].append(place)
@@ -130,7 +139,7 @@ class _Encoder:
                 batch = places[start : start + step]
                 pooled = self._pool([tokens[place] for place in batch], width)
                 found.update(zip(batch, pooled, strict=True))
-        return [found[place] for place in range(len(texts))]
+        return [found[place] for place in range(len(tokens))]
 
     def _pool(self, tokens: list[list[int]], width: int) -> Floats:
         ids = np.array([each + [0] * (width - len(each)) for each in tokens], np.int64)

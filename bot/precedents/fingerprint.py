@@ -4,6 +4,7 @@ A fingerprint depends on its own text alone. It holds small whole numbers, whose
 are exact in float32, so a search gives the same answer however its queries are batched.
 """
 
+import hashlib
 import math
 import re
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Raise this with any change to this file that alters a fingerprint.
-VERSION = 1
+VERSION = 2
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int8]
@@ -69,7 +70,7 @@ _STYLE_WEIGHT = 0.22
 _LONGEST = 40_000  # characters: Reddit's longest post
 MANNER_UNIT = 64  # stored steps in one unit of distance
 
-# Wording is a MinHash of four-letter runs. It tells apart texts that the model cannot read.
+# Wording is a MinHash of four-letter runs.
 _SKETCH = 32
 _ODD_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(_SKETCH)], np.uint32)
 _SKETCHED = 2_000  # characters
@@ -79,13 +80,20 @@ MANNER = slice(WORDING.stop, WORDING.stop + len(TONES) + len(_MARKS) + _MEASURES
 MEANING = slice(MANNER.stop, None)
 
 
-def fingerprint(text: str, vector: Floats, tones: Floats) -> bytes:
-    """From a text, its unit sentence vector, and the unit sentence vectors of TONES."""
+def fingerprint(text: str, vector: Floats, tones: Floats, unread: float = 0) -> bytes:
+    """From a text, its unit sentence vector, and the unit sentence vectors of TONES.
+
+    `unread` is the share of its tokens that the model does not know. To the model all such texts
+    are the same, be they a heart or a slur, so their wording stands in for their meaning.
+    """
     text = text[:_LONGEST].strip()
+    sketch = _sketch(text)
+    if unread:
+        vector = vector + unread**2 * (_as_vector(sketch, len(vector)) - vector)
     manner = np.concatenate([tones @ vector, _STYLE_WEIGHT * np.array(_style(text))])
     meaning = vector * (127 / np.abs(vector).max())
     numbers = np.concatenate([MANNER_UNIT * manner, meaning]).round().clip(-127, 127)
-    return _sketch(text) + numbers.astype(np.int8).tobytes()
+    return sketch + numbers.astype(np.int8).tobytes()
 
 
 def as_rows(fingerprints: Sequence[bytes]) -> Rows:
@@ -121,3 +129,12 @@ def _sketch(text: str) -> bytes:
     runs = ((letters[:-3] * 8191 + letters[1:-2]) * 8191 + letters[2:-1]) * 8191 + letters[3:]
     least: NDArray[np.uint32] = (_ODD_MULTIPLIERS[:, None] * runs).min(axis=1)
     return (least % 251).astype(np.uint8).tobytes()
+
+
+def _as_vector(sketch: bytes, size: int) -> Floats:
+    """A unit vector, such that the cosine of two is about the share of wording in common."""
+    each = math.ceil(size / len(sketch))
+    noise = b"".join(hashlib.shake_128(bytes(pair)).digest(each) for pair in enumerate(sketch))
+    vector = np.frombuffer(noise[:size], np.int8).astype(np.float32)
+    vector /= np.linalg.norm(vector)
+    return vector

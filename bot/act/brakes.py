@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
-from bot.act.outbox import UNDOINGS, Turn, rows_on, same_account, verdicts_on
+from bot.act.outbox import UNDOINGS, Turn, rows_on, verdicts_on
 from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
 from bot.gate import Gate
 from bot.items import Action, Item
@@ -13,7 +13,7 @@ from bot.judgement import Doubt, Hold
 from bot.settings import CommunitySettings
 from bot.store.tables import Case, Decision, LogRow, OutboxRow, WriteKind, WriteState
 from bot.team import is_human_moderator
-from bot.watch.holds import item_holds
+from bot.watch.holds import item_holds, reports_by_others
 from rules import Rulebook
 
 PRECEDENT_AUDITOR = "precedents"
@@ -30,6 +30,7 @@ def why_not_write(config: CommunitySettings, case: Case, decision: Decision) -> 
         (decision.hidden or bool(case.blind), "It is kept for moderators to decide unaided."),
         (not case.current, EDITED),
         (case.erased_at is not None, "The item's text was erased."),
+        (case.verdict is not None, "A moderator decided it first."),
         (not case.waiting, NOT_WAITING),
         (not decision.current, REAUDITED),
     )
@@ -39,11 +40,10 @@ def why_not_write_on(item: Item | None, case: Case, account: str) -> str | None:
     """What rules out both an action and a trace, on the item as it is now."""
     if item is None or item.deleted:
         return "The item was deleted."
-    by_others = any(not same_account(name, account) for _, name in item.mod_reports)
     return _first(
         (item.removed_by is not None, "The item had already been removed."),
         (item.content.digest != case.digest, EDITED),
-        (not (item.held_by or item.user_reports or by_others), NOT_WAITING),
+        (not (item.held_by or reports_by_others(item, account)), NOT_WAITING),
     )
 
 
@@ -121,10 +121,8 @@ def _follows_edit(at: datetime, edited_at: datetime | None) -> bool:
 
 def _is_decided(turn: Turn, item: Item, account: str) -> bool:
     # A filter that holds an approved item again wipes the approval from it, but not from the log.
-    return (
-        turn.case.verdict is not None
-        or is_approved_as_it_reads(item, (account, *turn.config.other_bots))
-        or any(is_ruling_on(turn.case, entry) for entry in verdicts_on(turn.session, item.id))
+    return is_approved_as_it_reads(item, (account, *turn.config.other_bots)) or any(
+        is_ruling_on(turn.case, entry) for entry in verdicts_on(turn.session, item.id)
     )
 
 

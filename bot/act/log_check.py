@@ -14,23 +14,24 @@ from bot.act.outcomes import PAST, confirm_verdict, count_reversal, finish_remov
 from bot.items import AUTOMODERATOR, LOGGED_ACTIONS, Action
 from bot.settings import Settings
 from bot.store import Store
-from bot.store.tables import Community, LogRow, OutboxRow, WriteKind, WriteState
+from bot.store.tables import LogRow, OutboxRow, WriteKind, WriteState
 
 VERDICTS = (WriteKind.ACTION, WriteKind.RESTORE, WriteKind.UNDO, WriteKind.CLEAR_REPORT)
 _APPROVALS = [kind for kind, action in LOGGED_ACTIONS.items() if action is Action.APPROVE]
-_FILTERS = (AUTOMODERATOR, "reddit")
+_FILTERS = (AUTOMODERATOR.lower(), "reddit")
 # How long after a write must have landed its row may still turn up in the log.
 _LOG_DELAY = timedelta(minutes=10)
 
 
 def check_verdicts(store: Store, settings: Settings, now: datetime) -> None:
-    watched = select(OutboxRow, Community.log_read_until).join(Community)
-    watched = watched.where(col(OutboxRow.watched).is_(True), col(OutboxRow.kind).in_(VERDICTS))
+    watched = select(OutboxRow).where(
+        col(OutboxRow.watched).is_(True), col(OutboxRow.kind).in_(VERDICTS)
+    )
     with store.read() as session:
         news = [
             row
-            for row, read_until in session.exec(watched).all()
-            if _is_overdue(row, read_until)
+            for row in session.exec(watched).all()
+            if _is_overdue(row, now)
             or _own_entry(row, verdicts_on(session, row.item_id, row.log_mark))
         ]
     for row in news:
@@ -38,10 +39,8 @@ def check_verdicts(store: Store, settings: Settings, now: datetime) -> None:
             _check(turn)
 
 
-def _is_overdue(row: OutboxRow, read_until: datetime | None) -> bool:
-    if row.state in UNFINISHED or not (read_until and row.lands_by):
-        return False
-    return read_until > row.lands_by + _LOG_DELAY
+def _is_overdue(row: OutboxRow, now: datetime) -> bool:
+    return row.state not in UNFINISHED and now > (row.lands_by or now) + _LOG_DELAY
 
 
 def _own_entry(row: OutboxRow, log: list[LogRow]) -> LogRow | None:
@@ -51,12 +50,13 @@ def _own_entry(row: OutboxRow, log: list[LogRow]) -> LogRow | None:
 
 def _check(turn: Turn) -> None:
     row = turn.row
-    row.watched = False
     log = verdicts_on(turn.session, row.item_id, row.log_mark)
     own = _own_entry(row, log)
+    if own is None and row.state is WriteState.DONE:
+        turn.follow_up(WriteKind.VERIFY)
+        return
+    row.watched = False
     if own is None:
-        if row.state is WriteState.DONE and row.kind is WriteKind.ACTION:
-            turn.follow_up(WriteKind.VERIFY)
         return
     row.log_id = own.id
     if row.state is not WriteState.DONE:
@@ -64,7 +64,8 @@ def _check(turn: Turn) -> None:
     place = log.index(own)
     later = [entry for entry in log[place:] if not same_account(entry.moderator, row.account)]
     overridden = [entry for entry in log[:place] if _should_stand(turn, entry)]
-    is_reversed = any(e.human and LOGGED_ACTIONS[e.kind] is not row.action for e in later)
+    rulings = [entry for entry in (*overridden, *later) if entry.human]
+    is_reversed = any(LOGGED_ACTIONS[entry.kind] is not row.action for entry in rulings)
     if is_reversed and row.kind is WriteKind.ACTION:
         count_reversal(turn)
     if later:
@@ -82,7 +83,7 @@ def _should_stand(turn: Turn, entry: LogRow) -> bool:
 
 def _hides_from_approval(row: OutboxRow, entry: LogRow) -> bool:
     """An approval must not publish what an admin, a filter or another bot has just hidden."""
-    is_known_hold = row.was_filtered and entry.moderator in _FILTERS
+    is_known_hold = row.was_filtered and entry.moderator.lower() in _FILTERS
     return (
         row.action is Action.APPROVE
         and LOGGED_ACTIONS[entry.kind] is Action.REMOVE
@@ -111,21 +112,18 @@ def check_reports(store: Store, settings: Settings, now: datetime) -> None:
         .where(col(LogRow.at) <= OutboxRow.lands_by)
         .exists()
     )
-    read_until = select(Community.log_read_until).where(Community.name == OutboxRow.community)
-    is_past = (
-        col(OutboxRow.lands_by) < now - _LOG_DELAY,
-        col(OutboxRow.lands_by) < read_until.scalar_subquery(),
-    )
+    is_past = col(OutboxRow.lands_by) < now - _LOG_DELAY
     with store.read() as session:
         suspects = session.exec(select(OutboxRow).where(*watched, near_approval)).all()
-        any_past = session.exec(select(OutboxRow.id).where(*watched, *is_past).limit(1)).first()
+        any_past = session.exec(select(OutboxRow.id).where(*watched, is_past).limit(1)).first()
     for row in suspects:
         if row.state is not WriteState.SENDING:
             with turn_of(store, settings, row, now) as turn:
                 turn.row.watched = False
                 reason = "A moderator had approved it a moment before the bot's report requeued it."
-                turn.follow_up(WriteKind.CLEAR_REPORT, action=Action.APPROVE, reason=reason)
+                if turn.config.mode == "enforce":
+                    turn.follow_up(WriteKind.CLEAR_REPORT, action=Action.APPROVE, reason=reason)
     if any_past:
         with store.write() as session:
-            stop = update(OutboxRow).where(*watched, *is_past, ~near_approval).values(watched=False)
+            stop = update(OutboxRow).where(*watched, is_past, ~near_approval).values(watched=False)
             session.exec(stop.execution_options(synchronize_session=False))

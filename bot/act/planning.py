@@ -96,7 +96,7 @@ def clear_away(store: Store, settings: Settings, names: Collection[str], now: da
     """Drop what is no longer wanted, at no cost in requests, and delete traces that have served."""
     silent = [name for name in names if settings.of(name).mode == "silent"]
     erased = col(Case.erased_at).is_not(None)
-    over = or_(~col(Case.waiting), ~col(Case.current), erased)
+    over = or_(~col(Case.waiting), ~col(Case.current), col(Case.verdict).is_not(None), erased)
     rows = select(OutboxRow).outerjoin(Case, col(Case.id) == OutboxRow.case_id)
     queued = rows.where(OutboxRow.state == WriteState.QUEUED)
     kind = col(OutboxRow.kind)

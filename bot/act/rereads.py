@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from bot.errors import RedditUnavailableError
+from bot.errors import RedditRejectedError, RedditUnavailableError
 from bot.items import Item
 from bot.reddit import limits
 from bot.reddit.client import Reddit
@@ -58,6 +58,9 @@ class Rereads:
             self._asked_at = self._monotonic()
             try:
                 found = self._reddit.items(ids)
+            except RedditRejectedError as error:
+                self._size = 1
+                raise RedditUnavailableError(str(error)) from None  # it says nothing of the write
             except RedditUnavailableError:
                 self._size = max(1, self._size // 2)  # one unreadable item spoils a whole batch
                 raise

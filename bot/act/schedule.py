@@ -49,7 +49,9 @@ class Schedule:
             (state == WriteState.SENDING, int(Urgency.REPAIR)),
             *((kind == each, int(step.urgency)) for each, step in self._steps.items()),
         )
-        place = func.row_number().over((OutboxRow.community, urgency), col(OutboxRow.id))
+        place = func.row_number().over(
+            partition_by=(col(OutboxRow.community), urgency), order_by=col(OutboxRow.id)
+        )
         # Modmail goes strictly in order: the first message makes the thread for the rest.
         next_mail = (
             select(func.min(OutboxRow.id))

@@ -158,17 +158,19 @@ class Sender:
 
     def _read_back(self, row: OutboxRow, step: Step, item: Item | None) -> None:
         self._schedule.called(row, self.moment)
+        may_yet_land = row.lands_by is not None and self._now < row.lands_by
         found = step.read_back(row, item)
+        if found is None and not may_yet_land and step.is_in_log(row):
+            found = Landed()
         with self._turn(row) as turn:
             if turn.row.state is not WriteState.SENDING:
                 return
-            seen_until = turn.community.log_read_until if step.shows_in_log else self._now
-            may_yet_land = not (seen_until and row.lands_by and seen_until >= row.lands_by)
             if found is None and may_yet_land:
                 turn.row.due_at = self._now + _LOOK_AGAIN
             elif row.accepted and not isinstance(found, Landed):
                 self._carry_out(turn, step, Landed())
             elif found:
+                self.writes += isinstance(found, Landed) and not row.accepted
                 self._carry_out(turn, step, found)
             elif step.patience is not None and row.attempts >= step.patience:
                 step.abandon(turn, "Reddit kept failing when the bot tried to write.")

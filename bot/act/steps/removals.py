@@ -78,19 +78,14 @@ class AfterRemoval(Step):
 
 
 class Reason(AfterRemoval):
-    shows_in_log = True
-
     def write(self, turn: Turn, item: Item) -> Plan:
         reason = self.reasons.of(turn)
         if reason is None:
             return StandDown("None of the team's removal reasons names this rule alone.")
         return partial(self.reddit.add_removal_reason, item.id, reason.id, f"modgate {turn.code}")
 
-    def read_back(self, row: OutboxRow, item: Item | None) -> Landed | None:
-        with self.store.read() as session:
-            log = log_of(session, row.item_id, row.log_mark)
-        ours = (entry for entry in log if same_account(entry.moderator, row.account))
-        return Landed() if any(entry.kind == "addremovalreason" for entry in ours) else None
+    def log_kinds(self, row: OutboxRow) -> list[str]:
+        return ["addremovalreason"]
 
 
 class Notice(AfterRemoval):

@@ -1,11 +1,11 @@
 """What the sender needs to know about one kind of write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
 
-from bot.act.outbox import Turn, finish
+from bot.act.outbox import Turn, finish, log_of, same_account
 from bot.items import Item
 from bot.reddit.client import Reddit
 from bot.store import Store
@@ -13,6 +13,8 @@ from bot.store.tables import OutboxRow, WriteState
 
 # Makes the one request, and returns the id of what it made, if anything.
 Write = Callable[[], str | None]
+# Reddit's clock and ours may differ.
+_CLOCK_SLACK = timedelta(minutes=5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,6 @@ class Urgency(IntEnum):
 class Step:
     urgency = Urgency.FOLLOW_UP
     rereads = True  # the item must have been read in the last few seconds
-    shows_in_log = False  # so only a log read after `lands_by` proves that it did not land
     watched = False  # checked against the log from the moment it is sent
     uses_notes = False
     patience: int | None = 8  # failed tries before giving up
@@ -68,6 +69,26 @@ class Step:
         The default is for writes that do no harm when repeated.
         """
         return None
+
+    def log_kinds(self, row: OutboxRow) -> Collection[str]:
+        """What the mod log calls this write, if it shows it."""
+        return ()
+
+    def is_in_log(self, row: OutboxRow) -> bool:
+        """Asks Reddit itself, because the stored log may be behind. Costs 1, if it is logged."""
+        kinds = self.log_kinds(row)
+        if not kinds or row.sent_at is None:
+            return False
+        with self.store.read() as session:
+            stored = log_of(session, row.item_id)
+        earlier = {entry.entry_id for entry in stored if entry.id <= (row.log_mark or 0)}
+        return any(
+            entry.item_id == row.item_id
+            and entry.kind in kinds
+            and entry.id not in earlier
+            and same_account(entry.moderator, row.account)
+            for entry in self.reddit.log([row.community], row.sent_at - _CLOCK_SLACK)
+        )
 
     def is_complete(self, result_id: str | None) -> bool:
         """False where an accepted write must still be read back for its id."""

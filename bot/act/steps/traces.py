@@ -15,6 +15,7 @@ from bot.reddit import limits
 from bot.reddit.client import Reddit
 from bot.store.references import code_of
 from bot.store.tables import CaseText, DecisionText, OutboxRow, Outcome, WriteKind, WriteState
+from bot.watch.holds import item_holds
 
 _NOWHERE = "A report on it would vanish, and it has no author to put a note on."
 
@@ -56,7 +57,7 @@ class Trace(Step):
             WriteKind.REPORT: can_report(turn, item, account),
             WriteKind.NOTE: item.author is not None,
         }
-        if possible.get(turn.row.kind, _may_comment(turn)):
+        if possible.get(turn.row.kind, _may_comment(turn, item, account)):
             return self.write(turn, item)
         other = next((kind for kind, works in possible.items() if works), None)
         if other is None:
@@ -79,11 +80,11 @@ class Trace(Step):
         do_nothing(turn.decision, reason)
 
 
-def _may_comment(turn: Turn) -> bool:
+def _may_comment(turn: Turn, item: Item, account: str) -> bool:
     """The author may see a comment: never in shadow, nor where a report says they are at risk."""
     config = turn.config
     wanted = config.trace == "comment" and config.mode == "enforce"
-    return wanted and Hold.SENSITIVE_REPORT not in turn.decision.holds
+    return wanted and Hold.SENSITIVE_REPORT not in item_holds(item, config, (), account)
 
 
 class Report(Trace):
@@ -152,7 +153,10 @@ class Comment(Trace):
         turn.follow_up(WriteKind.HIDE_COMMENT, result_id=turn.row.result_id)
 
     def rejected(self, turn: Turn, error: Exception) -> None:
-        turn.row.kind = WriteKind.REPORT  # the thread is locked or archived
+        if turn.row.sent_at:
+            self.abandon(turn, str(error))
+        else:
+            turn.row.kind = WriteKind.REPORT  # the thread is locked or archived
 
 
 class HideComment(Step):

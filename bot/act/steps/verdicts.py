@@ -1,5 +1,6 @@
 """Removing and approving: automatic actions, and putting things back."""
 
+from datetime import datetime, timedelta
 from functools import partial
 
 from bot.act import brakes, letters, news
@@ -9,8 +10,8 @@ from bot.act.planning import do_nothing, plan_trace
 from bot.act.steps.step import Landed, Later, Plan, StandDown, Step, Urgency
 from bot.act.steps.traces import can_report, has_report
 from bot.act.undo import is_decided_by_others
-from bot.items import Action, Item
-from bot.store.tables import OutboxRow, Outcome, WriteState
+from bot.items import LOGGED_ACTIONS, Action, Item
+from bot.store.tables import OutboxRow, Outcome, WriteKind, WriteState
 
 _TOUCHED = "Someone else has decided it since."
 
@@ -26,9 +27,12 @@ def shows(item: Item | None, write: OutboxRow) -> bool:
     return same_account(item.approved_by, write.account) and is_new and not is_hidden
 
 
+def _log_kinds(write: OutboxRow) -> list[str]:
+    return [kind for kind, action in LOGGED_ACTIONS.items() if action is write.action]
+
+
 class Verdict(Step):
     urgency = Urgency.REPAIR
-    shows_in_log = True
     watched = True
     patience: int | None = None
 
@@ -47,6 +51,9 @@ class Verdict(Step):
     def read_back(self, row: OutboxRow, item: Item | None) -> Landed | None:
         # If someone has acted on top of it, the log tells instead.
         return Landed() if shows(item, row) else None
+
+    def log_kinds(self, row: OutboxRow) -> list[str]:
+        return _log_kinds(row)
 
     def confirm(self, turn: Turn) -> None:
         confirm_verdict(turn)
@@ -77,8 +84,23 @@ class Act(Verdict):
 class Verify(Step):
     """Reddit answers a verdict on a deleted item as if it had worked, and logs nothing."""
 
+    _is_logged = False
+
+    def fetch(self, row: OutboxRow, now: datetime) -> None:
+        with self.store.read() as session:
+            verdict = session.get_one(OutboxRow, row.parent_id)
+        self._is_logged = self.is_in_log(verdict)
+
+    def log_kinds(self, row: OutboxRow) -> list[str]:
+        return _log_kinds(row)
+
     def prepare(self, turn: Turn, item: Item | None) -> Plan:
         action = turn.at(turn.parent)
+        if action.row.watched and self._is_logged:
+            return Later(timedelta(minutes=10))  # only the stored log is behind
+        was_watched, action.row.watched = action.row.watched, False
+        if not was_watched or action.row.kind is not WriteKind.ACTION:
+            return Landed()
         if item is None or item.deleted:
             reason = "Reddit ignored the bot's request, because the item had just been deleted."
             action.row.state, action.row.reason = WriteState.DROPPED, reason

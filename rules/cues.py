@@ -7,39 +7,41 @@ from functools import lru_cache
 from rules.wording import fold, split_number
 
 
-def _any(phrases: str, before: str = r"(?<![^\W_])", after: str = r"(?![^\W_])") -> re.Pattern[str]:
+def any_of(
+    phrases: str, before: str = r"(?<![^\W_])", after: str = r"(?![^\W_])"
+) -> re.Pattern[str]:
     """A pattern for folded text, from phrases split by ";". A "~" stands for any word ending."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", phrases))
     options = "|".join(phrase.strip().replace("~", r"\w{0,12}") for phrase in plain.split(";"))
     return re.compile(f"{before}(?:{options}){after}")
 
 
-_RULES = _any(
+_RULES = any_of(
     r"""rules?; rulebook; guidelines?; polic(?:y|ies); requirements; (?:reddi|neti|eti)quette;
     conduct; restrictions; standards; commandments; do'?s (?:and|&) don'?t'?s; \w{0,20}rules~;
     before (?:you )?(?:post|submit|comment)~; \w{0,20}regel(?:n|s|werk|ung~)?; hausordnung;
-    \w{0,20}richtlinien; règles?; règlement~; charte; consignes; reglas?; reglamento; normas?;
-    normativa; regras?; diretrizes; regol[ae]; regolamento; \w{0,20}regler(?:ne)?; reglur;
-    säännöt; zasady; regulamin; pravidl[aá]; pravila; szabály~; reguli; regulament~; kurallar~;
-    правил~; κανόνες; (?:per)?aturan; חוקי~; قوانين; قواعد; नियम; \w*(?:ルール|规则|規則|版规|규칙)\w*""".replace(
-        r"\w*", r"\w{0,20}"
-    )
+    \w{0,20}richtlinien; règles?; règlement~; charte; consignes; reglas?; reglamento;
+    normas?; normativa; regras?; diretrizes; regol[ae]; regolamento; \w{0,20}regler(?:ne)?; reglur;
+    säännöt; zasady; regulamin; pravidl[aá]; pravila; szabály~; reguli; regulament~;
+    kurallar~; правил~; κανόνες; (?:per)?aturan; חוקי~; قوانين; قواعد; नियम;
+    \w{0,20}(?:ルール|规则|規則|版规|규칙)~"""
 )
-_OTHER = _any(
+_OTHER = any_of(
     r"""links?; filters?; filter~; related; subreddits; subs; reddits; communities; resources;
     schedules?; calendar; events?; upcoming; standings; scores?; scoreboard; fixtures; results;
     leaderboard; stats; roster; faqs?; frequently asked; megathreads; weekly threads; recurring;
     discord; irc; chat; social; friends; partners?; network; credits?; header; banner; archives?;
     features; recommended; see also; contents; glossary; moderators; mod team; contact; about us;
-    introduction; welcome; overview; preamble; changelog; appeals?;
-    liens; ressources; calendrier; événements; sous-reddits; enlaces; recursos; filtros;
-    calendario; wochenplan; termine; tabelle"""
+    introduction; welcome; overview; preamble; changelog; appeals?; liens; ressources; calendrier;
+    événements; sous-reddits; enlaces; recursos; filtros; calendario; wochenplan; termine;
+    tabelle"""
 )
-_DATA = _any(
+_DATA = any_of(
     r"""date; time; day; when; score; pts; points; team; home; away; opponent; rank; pos; w; l;
-    status; subreddit; guest; event; price; datum; tag; uhrzeit; jour; heure; fecha; hora; día"""
+    status; subreddit; guest; event; price; datum; tag; uhrzeit; jour; heure; fecha; hora;
+    día"""
 )
-_FORBIDS = r"""(?:not|never|n't) (?:be )?(?:allow|permit|tolerat|accept|welcom)~;
+_FORBIDDING = any_of(r"""(?:not|never|n't) (?:be )?(?:allow|permit|tolerat|accept|welcom)~;
     (?:do|does|is|are|wo)n'?t (?:be )?(?:allow|permit|tolerat|accept|welcom)~; prohibited;
     forbidden; disallow~; banned; bannable; off-limits; unacceptable; zero tolerance;
     (?:be|is|are|get|gets|being) (?:\w+ )?(?:removed|deleted|locked); subject to removal;
@@ -50,160 +52,150 @@ _FORBIDS = r"""(?:not|never|n't) (?:be )?(?:allow|permit|tolerat|accept|welcom)~
     proibid~; não (?:é|são|será|serão) (?:permitid|tolerad)~; vietat~; non (?:è|sono) (?:ammess|consentit)~;
     verboden; niet toegestaan; förbjud~; forbudt; (?:inte|ikke) till~; kielletty; zakaz~;
     zabronion~; netoleruj~; tilos; interzis~; yasak~; dilarang; запрещ~; заборон~; απαγορ~;
-    \w{0,30}(?:禁止|금지)\w{0,30}"""
-_FORBIDDING = _any(_FORBIDS)
-_REQUIRING = _any(
-    r"""must; requires?; required; requirement; mandatory; (?:has|have|needs?) to; may (?:not|only);
-    only allowed; muss; müssen; doit; doivent; obligatoire~; deben?; devem?; devono; moeten?;
-    måste; musí; musi; долж~"""
+    \w{0,30}(?:禁止|금지)\w{0,30}""")
+_REQUIRING = any_of(
+    r"""must; requires?; required; requirement; mandatory; (?:has|have|needs?) to;
+    may (?:not|only); only allowed; muss; müssen; doit; doivent; obligatoire~; deben?;
+    devem?; devono; moeten?; måste; musí; musi; долж~"""
 )
-_ADVISING = _any(
-    r"""should~; please; do not; don'?t; never; cannot; can'?t; avoid; refrain; only; not (?:a|the|your|for);
-    belongs?; unless; encouraged; discouraged; limit~; reserves? the right; civil; respect~; is for; bitte;
-    soll~; darf; dürfen; veuillez; merci de; por favor; evit~"""
+_ADVISING = any_of(
+    r"""should~; please; do not; don'?t; never; cannot; can'?t; avoid; refrain; only;
+    not (?:a|the|your|for); belongs?; unless; encouraged; discouraged; limit~; reserves? the right;
+    civil; respect~; is for; bitte; soll~; darf; dürfen; veuillez; merci de; por favor;
+    evit~"""
 )
-_EXCEPTING = _any(
-    r"""except~; exempt~; allowed; permitted; (?:is|are) (?:\w+ )?(?:fine|ok|okay|acceptable|welcome);
-    you may; may (?:be )?(?:post|shar|submit)~; does not apply; doesn't apply; not count; ausnahme~;
+_EXCEPTING = any_of(
+    r"""except~; exempt~; allowed; permitted;
+    (?:is|are) (?:\w+ )?(?:fine|ok|okay|acceptable|welcome); you may;
+    may (?:be )?(?:post|shar|submit)~; does not apply; doesn't apply; not count; ausnahme~;
     erlaubt; sauf; autorisé~; excepci~; permitid~; exceç~; eccezion~; výjimk~"""
 )
-_COMMAND = _any(
-    r"""no; not; do not; don'?t; never; avoid; be; keep; stay; use; follow; respect; remember; treat;
-    mark; tag; flair; post; submit; include; provide; cite; credit; search; make sure; ensure; stick;
-    report; only; all (?:post|submission|comment|link|title)s; try to; always; refrain; answer;
-    upvote; downvote; vote; put; give; act; assume; behave; obey; kein~; nicht; nur; seid?; bleib~;
-    pas d~; ne; n; aucun~; soyez; restez; respect~; nada de; sé; respet~; não; sem; seja; respeit~;
-    non; niente; geen; wees; ingen; inga; inget; ei; älä; nie; bez; žádn~; buďte; не; без; nu; nem""",
+_COMMAND = any_of(
+    r"""no; not; do not; don'?t; never; avoid; be; keep; stay; use; follow; respect; remember;
+    treat; mark; tag; flair; post; submit; include; provide; cite; credit; search; make sure;
+    ensure; stick; report; only; all (?:post|submission|comment|link|title)s; try to; always;
+    refrain; answer; upvote; downvote; vote; put; give; act; assume; behave; obey; kein~; nicht;
+    nur; seid?; bleib~; pas d~; ne; n; aucun~; soyez; restez; respect~; nada de; sé;
+    respet~; não; sem; seja; respeit~; non; niente; geen; wees; ingen; inga; inget; ei;
+    älä; nie; bez; žádn~; buďte; не; без; nu; nem""",
     before=r"^\W{0,6}(?:please,? |bitte )?",
     after=r"(?![^\W_]|[-:])",
 )
-_ABOUT_POSTING = _any(
+_ABOUT_POSTING = any_of(
     r"""(?:re|shit|cross)?post~; comment~; submi[st]~; titles?; threads?; subreddit; spam~; memes?;
     spoiler~; flair~; nsfw; mods?; moderat~; bans?; troll~; civil~; harass~; racis~; insult~;
     (?:self-?)?promot~; advertis~; off-topic; on-topic; personal (?:attack|info)~; amas?; beitr~;
     kommentar~; publica~; soumission~; coment~; jerk; piracy; hate; ads; rule \d+; exception to"""
 )
 # A heading that is only the start of a sentence, which each entry below it finishes.
-_LEAD = _any(
-    r"""do'?s?; do not; don'?t'?s?; never; avoid; no; (?:not )?(?:allowed|permitted|ok|okay|acceptable);
-    encouraged; discouraged; prohibited; forbidden; banned; disallowed; unacceptable; restricted;
-    you (?:may|must|should|can)(?: ?not)?; (?:removal|ban) reasons; reasons for (?:removal|a ban);
+_LEAD = any_of(
+    r"""do'?s?; do not; don'?t'?s?; never; avoid; no;
+    (?:not )?(?:allowed|permitted|ok|okay|acceptable); encouraged; discouraged; prohibited;
+    forbidden; banned; disallowed; unacceptable; restricted; you (?:may|must|should|can)(?: ?not)?;
+    (?:removal|ban) reasons; reasons for (?:removal|a ban);
     (?:\w+ ){0,3}(?:to avoid|not to (?:post|do|submit)|(?:will|may) be removed);
     (?:what|things)(?:'s| \w+){0,3} (?:allowed|permitted|remove|removed|banned|allow|tolerate);
-    bannable; (?:nicht )?erlaubt; verboten; (?:un)?erwünscht; interdits?; à (?:ne pas )?faire;
-    à éviter; prohibido; permitido; no se permiten?; proibido; vietato; verboden; запрещено""",
+    bannable; (?:nicht )?erlaubt; verboten; (?:un)?erwünscht; interdits?;
+    à (?:ne pas )?faire; à éviter; prohibido; permitido; no se permiten?; proibido;
+    vietato; verboden; запрещено""",
     before=r"^\W{0,6}(?:please )?",
     after=r"(?: (?:here|post|submit|posts|content|topics|submissions|offenses))?[^\w]{0,6}$",
 )
-_GROUPING = _any(
+_GROUPING = any_of(
     r"""general; other; misc~; posts?; posting; submissions?; submitting; comments?; commenting;
     content; notes?; allgemein~; beiträge; kommentare""",
     before=r"^\W{0,6}",
     after=r"\W{0,6}$",
 )
-_POINTER = _any(
+_POINTER = any_of(
     r"""click; see (?:also|here|our|the|more|above|below); read (?:the|our|more|all|this|these);
-    check (?:out|here|our|the); (?:for|with) (?:\w+ ){0,3}(?:details?|info~|explanations?|questions);
+    check (?:out|here|our|the);
+    (?:for|with) (?:\w+ ){0,3}(?:details?|info~|explanations?|questions);
     (?:message|contact|pm|modmail) (?:the|us|our); send (?:the|us); can be found; more info~;
-    (?:full|detailed|expanded|extended|complete) (?:list|rules|explanation); explained; explanation;
-    join (?:us|our|the); follow us; thanks?; welcome to; list of; learn more; hier; ici; aquí; acá;
-    aqui; communiquez; translation"""
+    (?:full|detailed|expanded|extended|complete) (?:list|rules|explanation); explained;
+    explanation; join (?:us|our|the); follow us; thanks?; welcome to; list of; learn more; hier;
+    ici; aquí; acá; aqui; communiquez; translation"""
 )
-_NAVIGATION = _any(
+_NAVIGATION = any_of(
     r"""(?:read |see |learn )?more(?: info~| details?| here)?; details?; (?:further )?explanation;
     full rules?(?: here)?; info; link; wiki; mehr; détails; (?:ver )?más; pm the mods""",
     before=r"^\W{0,6}",
     after=r"\W{0,6}$",
 )
-_ENFORCEMENT = _any(
+_ENFORCEMENT = any_of(
     r"""offenders; violators; (?:these|the|our|following) (?:\w+ )?(?:rules|guidelines);
     rules (?:below|above); spam filter"""
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mai|okt|dez)[a-z]{0,7}\.?"
-_MOMENT = re.compile(
-    rf"\b(?:\d\d?:\d\d(?!\d)|\d\d? ?[ap]m\b|\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}\b|{_MONTH} \d\d?\b"
-    rf"|\d\d?(?:st|nd|rd|th|\.)? {_MONTH}(?: \d{{4}}|\W*$)|{_MONTH} \d{{4}}\b)"
+_COURTESY = any_of(
+    """(?:please )?(?:do not|don'?t) (?:hesitate|be afraid|worry); please (?:note|remember);
+    bitte beachten"""
 )
-_SCORE = re.compile(r"\b\d{1,3} ?[-–:] ?\d{1,3}\b|\w \d{1,3} ?[,@] ?[a-z][a-z ]{1,20} \d{1,3}\b")
-_UPDATED = _any(
-    r"""updated?; last (?:edit|refresh|chang|modif|revis|check|sync)~; as of; today; tonight; so far;
-    this (?:week|month|year|season); since; countdown; online; current~; right now; next; total;
-    (?:starts?|begins?|ends?) in; to go; until; remaining; ago; streak; stand; aktualisiert;
-    mise? à jour; actualiza~; atualiza~"""
-)
-_COUNT = re.compile(
-    r"\d[\d,.]{0,12}k? (?:\w+ )?(?:members|subscribers|readers|users|visitors|viewers|fans|pts|points)\b"
-    r"|^[^:]{1,50}: ?[$€£#+-]?\d[\d,. ]{0,14}[%km]?$"
-)
-_READING = re.compile(r"^\W*\d|: ?\W?\d[^:]{0,25}$|\b(?:in|been) \d|\bago\b|\bto go\b")
-_STAMP = re.compile(r"\W*(?:\w+ ){0,3}(?:updated|last (?:edited|revised|changed|modified))")
-_LIMIT = _any(
-    r"""min~; max~; limit~; at (?:least|most); (?:more|less|fewer|older|newer) than; per; within; every;
-    age; karma; length; offen[cs]e; strike; cooldown; characters; words; ratio; old; höchstens"""
-)
-_COURTESY = _any(
-    "(?:please )?(?:do not|don'?t) (?:hesitate|be afraid|worry); please (?:note|remember); bitte beachten"
-)
-_POSTS = _any(r"(?:re)?posts?; submissions?; submitting; articles?; beiträge~; einreichung~")
-_COMMENTS = _any(r"comments?; commenting; replies; kommentar~; commentaires?; comentarios?")
+_POSTS = any_of(r"(?:re)?posts?; submissions?; submitting; articles?; beiträge~; einreichung~")
+_COMMENTS = any_of(r"comments?; commenting; replies; kommentar~; commentaires?; comentarios?")
 
 
 @lru_cache(maxsize=2048)
-def _plain(text: str) -> str:
+def folded(text: str) -> str:
+    """The start of the text as the patterns expect it: no number, case, accents or courtesies."""
     return _COURTESY.sub("", fold(split_number(text[:2000])[1]))
 
 
 def names_rules(text: str) -> bool:
-    return bool(_RULES.search(_plain(text)))
+    return bool(_RULES.search(folded(text)))
 
 
 def names_other(text: str) -> bool:
     """Names a part of a page that holds no rules."""
-    return bool(_OTHER.search(_plain(text))) and not is_normative(text) and not names_rules(text)
+    return bool(_OTHER.search(folded(text))) and not is_normative(text) and not names_rules(text)
 
 
 def names_data(header: str) -> bool:
-    return bool(_DATA.search(_plain(header)))
+    return bool(_DATA.search(folded(header)))
 
 
 def names_group(text: str) -> bool:
-    plain = _plain(text)
+    plain = folded(text)
     return bool(_GROUPING.search(plain) or (text and not plain.strip(" :")))  # "Please note:"
 
 
 def is_command(text: str) -> bool:
-    return bool(_COMMAND.search(_plain(text)))
+    return bool(_COMMAND.search(folded(text)))
 
 
 def is_binding(text: str) -> bool:
     """Forbids or requires something in so many words."""
-    plain = _plain(text)
+    plain = folded(text)
     return bool(_FORBIDDING.search(plain) or _REQUIRING.search(plain))
 
 
+def is_forbidding(text: str) -> bool:
+    plain = folded(text)
+    return bool(_FORBIDDING.search(plain) or re.search(r"\b(?:do not|don't|against|violat)", plain))
+
+
 def is_exception(text: str) -> bool:
-    return bool(_EXCEPTING.search(_plain(text)))
+    return bool(_EXCEPTING.search(folded(text)))
 
 
 def is_normative(text: str) -> bool:
     """Says what people may or should do, however mildly."""
-    advises = bool(_ADVISING.search(_plain(text)))
+    advises = bool(_ADVISING.search(folded(text)))
     return advises or is_command(text) or is_binding(text) or is_exception(text)
 
 
 def is_about_posting(text: str) -> bool:
-    return bool(_ABOUT_POSTING.search(_plain(text)))
+    return bool(_ABOUT_POSTING.search(folded(text)))
 
 
 def is_about_enforcement(text: str) -> bool:
     """Speaks of the other rules, as in "Repeat offenders are banned", and adds none."""
-    plain = _plain(text)
+    plain = folded(text)
     return len(plain) < 200 and bool(_ENFORCEMENT.search(plain)) and not is_exception(text)
 
 
 def is_lead(text: str) -> bool:
     """As "Do not:" or "Your post will be removed if it:", whose sense each entry below needs."""
-    plain = _plain(text)
+    plain = folded(text)
     if _LEAD.search(plain):
         return True
     last = re.split(r"[.!?] ", plain)[-1]
@@ -213,9 +205,9 @@ def is_lead(text: str) -> bool:
 
 
 def points_elsewhere(text: str, *, linked: bool) -> bool:
-    if not (linked or names_rules(text)) or not _POINTER.search(_plain(text)):
+    if not (linked or names_rules(text)) or not _POINTER.search(folded(text)):
         return False
-    sentences = re.split(r"(?<=[.!?]) ", _plain(text))
+    sentences = re.split(r"(?<=[.!?]) ", folded(text))
     return not any(
         is_binding(sentence)
         or (is_command(sentence) and not _POINTER.search(sentence[:25]))
@@ -228,30 +220,7 @@ def is_navigation(label: str) -> bool:
     return bool(_NAVIGATION.search(fold(label))) or label.endswith((">>", "»", "→"))
 
 
-def is_figure(cell: str) -> bool:
-    plain = fold(cell)
-    return bool(re.fullmatch(r"[\W\dwlt]*", plain) and re.search(r"\d", plain)) or is_live(cell)
-
-
-def is_live(text: str) -> bool:
-    """A date line, score or counter: a bot may rewrite it, and it rules on nothing."""
-    if len(text) > 160 or not re.search(r"\d", text):
-        return False
-    plain = re.sub(r"\brules? \d+", "", _plain(text))
-    if not re.search(r"\b\d", plain) or is_command(text) or _REQUIRING.search(plain):
-        return False
-    updated, count = _UPDATED.search(plain), _COUNT.search(plain)
-    is_reading = bool(updated and _READING.search(plain))
-    if _LIMIT.search(plain):
-        return bool(_STAMP.match(plain))
-    if is_normative(text) or is_about_posting(text):
-        return is_reading or bool(_STAMP.match(plain))
-    is_score = _SCORE.search(plain) and len(plain.split()) <= 6
-    is_bare = not re.search(r"[^\W\d]", plain)
-    return bool(is_reading or count or is_score or is_bare or _MOMENT.search(plain))
-
-
 def kinds_named(text: str) -> set[str]:
     """Which of "post" and "comment" the text speaks of."""
-    plain = _plain(text)
+    plain = folded(text)
     return {kind for kind, cue in (("post", _POSTS), ("comment", _COMMENTS)) if cue.search(plain)}

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from rules.sources import Source
 
+MAX_LINKS = 30_000
 MAX_LINE = 50_000
 MAX_LIST_DEPTH = 12
 _MAX_COLUMNS = 12
 _LONG_PARAGRAPH = 5_000
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_DEBRIS = re.compile(r"[\ufeff\0]|\x1b\[[\d;]{0,20}m|</?(?:b|i|u|em|strong|details|summary)>")
 _EMPTY_LINK = re.compile(r"\[\]\(([^()\n]{0,300})\)")  # a hook for a stylesheet or a bot
 _SPACED_TARGET = re.compile(r"""\]\n?\(\s?((?:[#/]|http)[^()"'\n]{0,500})\)""")
 _QUOTE = re.compile(r"(?: {0,3}>(?!!) ?)+")
@@ -22,9 +24,11 @@ _EDGE = re.compile(r"\b(?:start|begin|end|stop)\b|[\W_]")
 
 
 def to_commonmark(text: str, source: Source) -> str:
+    if text.count("[") > MAX_LINKS:
+        raise source.error(f"has over {MAX_LINKS:,} links or brackets; keep only the rules in it")
     # Reddit's JSON escapes these three unless asked not to.
     text = text.replace("&amp;", "&").replace("&gt;", ">").replace("&lt;", "<")
-    text = re.sub(r"<br ?/?>", " ", _COMMENT.sub("", text.replace("\ufeff", "")))
+    text = re.sub(r"<br ?/?>", " ", _DEBRIS.sub("", _COMMENT.sub("", text)))
     text = "\n".join(text.expandtabs(4).replace("\xa0", " ").splitlines())
     text = _EMPTY_LINK.sub("", _without_bot_regions(text))
     text = _SPACED_TARGET.sub(lambda link: f"]({link[1].strip().replace(' ', '%20')})", text)

@@ -2,6 +2,7 @@
 
 import re
 
+from rules.cues import is_command, names_rules
 from rules.rulebook import Rule, Rulebook
 from rules.sources import Source
 
@@ -37,9 +38,16 @@ def is_draft(source: Source) -> bool:
 
 def read_draft(source: Source) -> list[Rule]:
     """Each rule has the id that its note claims, or none."""
-    _, *parts = _TITLE.split(re.sub(r"\r\n?", "\n", source.text))
-    sections = zip(parts[::2], parts[1::2], strict=True)
-    return [_rule(source, title.strip(), body) for title, body in sections]
+    opening, *parts = _TITLE.split(re.sub(r"\r\n?", "\n", source.text))
+    if note := _NOTE.search(opening):
+        raise source.error(f'has no "## " title above the note of rule {note[1]}; add one')
+    if opening.split("-->", 1)[-1].strip():
+        raise source.error('has text above its first rule; put a "## " title over it')
+    return [
+        _rule(source, title.strip(), body)
+        for title, body in zip(parts[::2], parts[1::2], strict=True)
+        if body.strip() or is_command(title) or not names_rules(title)  # not the page's own title
+    ]
 
 
 def _rule(source: Source, title: str, body: str) -> Rule:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
+from rules.matching import own_wording
 from rules.rulebook import Rule, Rulebook
 from rules.wording import key, overlap, split_number, stems
 
-_SAME_RULE = 0.5
+_SAME_RULE = 0.55
 _MAX_ALIASES = 12
 
 
@@ -74,8 +75,8 @@ class _Traits:
         self.meaning = rule.meaning
         self.title = key(rule.title)
         self.names = {key(name) for name in (rule.title, *rule.aliases) if split_number(name)[1]}
-        self.title_stems = stems(self.title)
-        self.text_stems = stems(rule.text)
+        self.title_stems, self.text_stems = map(stems, own_wording(rule))
+        self.is_one_line = self.text_stems <= self.title_stems
 
     def likeness(self, other: "_Traits") -> float:
         title = overlap(self.title_stems, other.title_stems)
@@ -84,6 +85,8 @@ class _Traits:
             wording = max((title + text) / 2, text * 0.9, title * 0.75)
         else:
             wording = title * 0.8
+        if title and (self.title_stems < other.title_stems or self.title_stems > other.title_stems):
+            wording = max(wording, _SAME_RULE if self.is_one_line and other.is_one_line else 0)
         return (
             wording
             + 4 * (self.meaning == other.meaning)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from rules.cues import names_rules
 from rules.sources import Source
@@ -10,9 +9,9 @@ from rules.sources import Source
 MAX_PAGES = 10
 
 _LINK = re.compile(
-    r"(?:(?<![\w./-])(?:[\w-]{1,20}\.)?reddit\.com/|(?<=//)(?:[\w-]{1,20}\.)?reddit\.com/"
-    r"|(?<![\w./-])/?)"
-    r"r/(?P<community>\w+)/(?:about/)?(?:wiki|w)(?![\w-])(?:/(?P<page>[\w/%-]*))?(?P<anchor>#[\w.-]*)?",
+    r"(?:(?:(?<![\w./-])|(?<=//))(?:[\w-]{1,20}\.)?reddit\.com/|(?<![\w./-])/?)"
+    r"r/(?P<community>\w+)/(?:about/)?(?:wiki|w)(?![\w-])(?P<page>[\w/-]*+)(?!%)"
+    r"(?P<anchor>#[\w.-]*)?",
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"\[([^\[\]]*)\]\([^()]*$")
@@ -36,10 +35,8 @@ def linked_wiki_pages(sources: Iterable[Source], community: str) -> list[str]:
         text = source.text.replace("\\/", "/").replace("\\n", "\n")
         text = re.sub(r"\\+_", "_", text)  # Reddit's editor escapes underscores in addresses
         for link in _LINK.finditer(text):
-            page = unquote(link["page"] or "").strip("/").lower() or "index"
+            page = link["page"].strip("/").lower() or "index"
             if link["community"].lower() != community.lower() or _NEVER.search(page):
-                continue
-            if not re.fullmatch(r"[\w-]+(?:/[\w-]+)*", page):
                 continue
             label = _LABEL.search(text[max(0, link.start() - 200) : link.start()])
             signs = (

@@ -9,6 +9,7 @@ from markdown_it.token import Token
 
 from rules import cues
 from rules.dialect import to_commonmark
+from rules.live import is_figure, is_live, without_live_asides
 from rules.sources import Source
 
 # Indented text is far more often a pasted rule than code.
@@ -99,11 +100,17 @@ def _read_leaf(token: Token, blocks: list[Block]) -> None:
             blocks.append(Block("break"))
         case "fence":
             lines = (_tidy(line) for line in token.content.splitlines())
-            blocks.append(Block("text", [Line(t, t) for t in lines if t and not cues.is_live(t)]))
+            blocks.append(Block("text", [Line(t, t) for t in lines if t and not is_live(t)]))
         case "inline" if blocks[-1].kind == "table":
             blocks[-1].rows[-1].append(next(iter(_lines(token)), Line()))
+        case "inline" if blocks[-1].kind == "heading" and _is_dated_title(token.content):
+            blocks[-1].lines = [Line("Rules", "Rules")]
         case "inline":
-            blocks[-1].lines = [line for line in _lines(token) if not cues.is_live(line.text)]
+            blocks[-1].lines = [line for line in _lines(token) if not is_live(line.text)]
+
+
+def _is_dated_title(heading: str) -> bool:
+    return cues.names_rules(heading) and is_live(heading)
 
 
 @dataclass
@@ -141,7 +148,7 @@ def _continues(before: list[_Span], text: str) -> bool:
     """Whether a line break only wraps a sentence."""
     last = before[-1].text if before else ""
     ends_midway = last.endswith(",") or (len(last) > 60 and last[-1].islower())
-    return bool(before) and not cues.is_live(text) and (text[0].islower() or ends_midway)
+    return bool(before) and not is_live(text) and (text[0].islower() or ends_midway)
 
 
 def _without_struck(spans: list[_Span]) -> list[_Span]:
@@ -171,13 +178,13 @@ def _line(spans: list[_Span]) -> Line:
         del spans[start:]  # "More info »" at the end of a rule
         if spans:
             spans[-1].text = spans[-1].text.rstrip(" ([-–|")
-    text = _tidy("".join(span.text for span in spans))
+    text = without_live_asides(_tidy("".join(span.text for span in spans)))
     prose = "".join(" " if span.link else span.text for span in spans)
     plain = next((i for i, s in enumerate(spans) if not s.bold and s.text.strip()), len(spans))
     return Line(
         text=text,
         prose=_tidy(_ADDRESS.sub(" ", prose)),
-        bold=_tidy("".join(span.text for span in spans[:plain])),
+        bold=without_live_asides(_tidy("".join(span.text for span in spans[:plain]))),
         has_link=has_link or bool(_ADDRESS.search(text)),
     )
 
@@ -197,8 +204,7 @@ def is_data_table(table: Block) -> bool:
     if any(cues.is_binding(cell.text) and len(cell.text) > 20 for row in rows for cell in row):
         return False
     figures = sum(
-        any(cues.is_figure(cell.text) for cell in row[1:]) or cues.is_live(row[0].text)
-        for row in rows
+        any(is_figure(cell.text) for cell in row[1:]) or is_live(row[0].text) for row in rows
     )
     links = sum(all(cell.is_link or not cell.text for cell in row) for row in rows)
     return cues.names_data(header) or 2 * max(figures, links) >= len(rows)
@@ -210,7 +216,7 @@ def render(blocks: list[Block], depth: int = 0) -> list[str]:
     for block in blocks:
         if block.kind == "table" and not is_data_table(block):
             rows = (" | ".join(cell.text for cell in row if cell.text) for row in block.rows)
-            lines += [row for row in rows if row and not cues.is_live(row)]
+            lines += [row for row in rows if row and not is_live(row)]
         own = [line.text for line in block.lines]
         if own and block.kind == "item":
             own[0] = f"{'  ' * depth}- {own[0]}"

@@ -33,13 +33,18 @@ def find_twins(known: list[Rule], found: list[Rule]) -> list[int | None]:
     return twins
 
 
+def own_wording(rule: Rule) -> tuple[str, str]:
+    """The title and the start of the text, less a lead such as "Do not:" that others share."""
+    title, text = split_number(rule.title)[1], rule.text[:3000]
+    lead, colon, rest = title.partition(": ")
+    if not colon or not (cues.is_lead(f"{lead}:") or cues.names_group(lead)):
+        return title, text
+    return rest, text[max(0, text.find(f": {rest[:20]}")) :]
+
+
 class _Profile:
     def __init__(self, rule: Rule) -> None:
-        title = split_number(rule.title)[1]
-        text = rule.text[:3000]
-        lead, colon, rest = title.partition(": ")
-        if colon and (cues.is_lead(f"{lead}:") or cues.names_group(lead)):
-            title, text = rest, text.replace(f"{lead}:", "")
+        title, text = own_wording(rule)
         self.title = key(rule.title)
         self.covers = rule.covers
         self.name = stems(title)
@@ -63,7 +68,9 @@ def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> fl
     named_here = max((share(name, found.words) for name in known.names), default=0.0)
     named_there = share(found.name, known.words)
     body = max(share(found.words, known.words), share(known.words, found.words))
-    titles = max(min(share(n, found.name), share(found.name, n)) for n in known.names or [known.name])
+    titles = max(
+        min(share(n, found.name), share(found.name, n)) for n in known.names or [known.name]
+    )
     return (named_here + named_there + body) / 3 + _TITLE_BONUS * titles
 
 
@@ -74,6 +81,8 @@ def _contrast(known: _Profile, found: _Profile) -> bool:
         return True  # a passing mention: "No memes" is not "No politics, even in memes"
     # One word swapped for another: "No legal advice" is not "No medical advice".
     return bool(known.name & found.name) and all(
-        len(one.name) <= _SHORT_TITLE and one.name - other.name and not (one.name - other.name) & other.words
+        len(one.name) <= _SHORT_TITLE
+        and one.name - other.name
+        and not (one.name - other.name) & other.words
         for one, other in ((known, found), (found, known))
     )

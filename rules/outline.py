@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rules import cues
+from rules.live import is_figure, is_live
 from rules.markdown import Block, Line, is_data_table
 from rules.wording import split_number
 
@@ -120,10 +121,10 @@ def _side_by_side(row: list[Line]) -> Line:
 
 def _row_item(row: list[Line]) -> Block:
     cells = [cell for cell in row if cell.text]
-    if cues.is_live(" ".join(cell.text for cell in cells)):
+    if is_live(" ".join(cell.text for cell in cells)):
         return Block("item")
     number, rest = split_number(cells[0].text) if cells else (None, "")
-    cells = [cell for cell in cells[bool(number and not rest) :] if not cues.is_figure(cell.text)]
+    cells = [cell for cell in cells[bool(number and not rest) :] if not is_figure(cell.text)]
     if cells[1:] and len(cells[0].text) < 150:
         cells[0] = replace(cells[0], bold=cells[0].text)
     return Block("item", cells, number=number)
@@ -134,7 +135,9 @@ def _promote(block: Block, following: Block, *, in_rule: bool) -> None:
     line = block.head
     opens_list = following.kind == "item" and following.number in (None, "1")
     is_label = line.is_bold or (line.text.isupper() and len(line.text) < 40)
-    is_alone = len(block.lines) == 1 and (is_label or (len(line.text.split()) <= 4 and line.text[-1] != "."))
+    is_alone = len(block.lines) == 1 and (
+        is_label or (len(line.text.split()) <= 4 and line.text[-1] != ".")
+    )
     if split_number(line.text)[0]:
         block.level = _NUMBERED
     elif is_alone and is_rules_heading(line) and not line.is_link:

@@ -110,20 +110,22 @@ def _in_list(items: list[Block], context: _Context) -> Iterator[Statement]:
     stating = [item for item in entries if cues.is_normative(_own_words(item))]
     is_rules = context.in_rules or _reads_as_rules(entries, stating)
     commands = sum(cues.is_command(item.text) for item in entries)
-    is_directory = 3 * max(len(stating), commands) < len(entries) < 2 * sum(map(_is_link_entry, entries))
+    is_directory = (
+        3 * max(len(stating), commands - 1) < len(entries) < 2 * sum(map(_is_link_entry, entries))
+    )
     for item in items:
         has_sublist = any(child.kind == "item" for child in item.children)
         if not item.lines or (has_sublist and _opens_group(item)):
             yield from _in_section(item, replace(context, in_rules=is_rules))
-        elif not is_rules or _is_signpost(item):
-            continue
         elif is_directory and not cues.is_normative(item.head.prose):
             continue
-        elif not _is_link_entry(item) or _is_linked_rule(item, context):
+        elif is_rules and _is_rule_entry(item, context):
             yield context.state(item)
 
 
-def _is_linked_rule(item: Block, context: _Context) -> bool:
+def _is_rule_entry(item: Block, context: _Context) -> bool:
+    if _is_signpost(item) or not _is_link_entry(item):
+        return not _is_signpost(item)
     is_expected = bool(item.number or context.leads) and context.in_rules
     return is_expected or cues.is_normative(item.text)
 
@@ -149,6 +151,10 @@ def _own_words(block: Block) -> str:
     return " ".join([first, *(line.prose for line in lines)])
 
 
+def _has_body(section: Block) -> bool:
+    return len(section.lines) > 1 or any(block.kind != "heading" for block in section.children)
+
+
 def _is_signpost(block: Block) -> bool:
     return block.head.is_pointer and not cues.is_binding(_own_words(block))
 
@@ -166,7 +172,7 @@ def _in_sections(run: list[Block], context: _Context, led: _Context) -> Iterator
     is_series = _reads_as_rules(numbered, stating) or any(
         section.text.lower().startswith("rule") for section in numbered
     )
-    commands = [s for s in run if cues.is_command(s.text) and not s.head.has_link and s.children]
+    commands = [s for s in run if cues.is_command(s.text) and not s.head.has_link and _has_body(s)]
     if not _reads_as_rules(run, commands):
         commands = []
     announced = False  # by a "Rules" heading with nothing under it, of the same rank
@@ -187,7 +193,7 @@ def _in_section(section: Block, context: _Context) -> Iterator[Statement]:
     last = section.lines[-1] if section.lines else Line()
     if section.number and context.in_rules:
         yield from _in_numbered(section, context)
-    elif body and cues.is_lead(last.text) and _lead_applies(section, context):
+    elif body and _is_lead(section) and _lead_applies(section, context):
         inner = replace(context.under(last.text), in_rules=True, leads=(*context.leads, last.text))
         if any(re.search(r",? or$", child.text) for child in body):  # alternatives: one rule
             yield context.state(section)
@@ -210,6 +216,18 @@ def _in_numbered(section: Block, context: _Context) -> Iterator[Statement]:
         yield from _in_blocks(section.children, context.under(section.text))
     elif not _is_signpost(section):
         yield context.state(section)
+
+
+def _is_lead(section: Block) -> bool:
+    """Whether what stands below needs the heading's sense, as "Memes" needs "Not allowed"."""
+    last = section.lines[-1].text if section.lines else ""
+    if cues.is_lead(last) or not cues.is_forbidding(last):
+        return cues.is_lead(last)
+    entries = [child for child in section.children if child.kind in ("item", "heading")]
+    are_fragments = 2 * sum(cues.is_normative(entry.head.text) for entry in entries) < len(entries)
+    has_sections = sum(entry.kind == "heading" and entry.level <= 6 for entry in entries) > 1
+    introduces = last.endswith(":") or cues.names_rules(last) or section.level > 10
+    return are_fragments and (introduces or (has_sections and not cues.is_command(last)))
 
 
 def _lead_applies(section: Block, context: _Context) -> bool:
@@ -249,8 +267,7 @@ def _is_one_rule(section: Block, context: _Context) -> bool:
     if 2 * sum(map(_is_link_entry, section.children)) > len(section.children) and not states:
         return False
     if not context.in_rules:
-        has_body = len(section.lines) > 1 or any(b.kind != "heading" for b in section.children)
-        is_named = states and has_body and cues.is_about_posting(heading)
+        is_named = states and _has_body(section) and cues.is_about_posting(heading)
         is_answered = heading.endswith("?") and _stands_alone(words[len(heading) :])
         return section.level <= 10 and (is_named or is_answered or _stands_alone(section.text))
     if states or context.leads:
@@ -263,7 +280,9 @@ def _is_one_rule(section: Block, context: _Context) -> bool:
     body = words[len(heading) :].strip()
     # A wiki's rules page holds little else, while a sidebar's headings are nested carelessly.
     is_trusted = context.is_wiki and bool(body)
-    return not is_listing and (is_trusted or cues.is_normative(words) or cues.is_about_posting(body))
+    return not is_listing and (
+        is_trusted or cues.is_normative(words) or cues.is_about_posting(body)
+    )
 
 
 def _is_guidance(section: Block) -> bool:

@@ -36,6 +36,8 @@ class Source:
         """A file or a pasted draft: Markdown, or Reddit's JSON for rules, sidebar or wiki page."""
         name = PureWindowsPath(name).name  # reads both kinds of slash
         source = cls("list", name, text.removeprefix("\ufeff"))
+        if not source.text.strip():
+            raise source.error("is empty; put the rules in it, as Markdown or Reddit's JSON")
         if "\0" in text:
             raise source.error("is not plain text; save it as UTF-8 Markdown or JSON")
         if not name.lower().endswith(".json") and not _JSON_START.match(source.text):

@@ -8,7 +8,7 @@ from rules import cues
 from rules.markdown import Block, Line, render
 from rules.rulebook import Rule
 from rules.sources import MAX_RULES, Source
-from rules.wording import split_number
+from rules.wording import key, split_number
 
 _TITLE_LENGTH = 150
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\b\w)[.!?](?= [^a-z])|。")
@@ -27,7 +27,8 @@ class Statement:
 def to_rules(statements: list[Statement], source: Source) -> list[Rule]:
     # "Posting rules" often means all of them, unless the page has comment rules too.
     tells_apart = any(statement.kinds == {"comment"} for statement in statements)
-    rules: dict[tuple[str, str, str], Rule] = {}
+    rules: list[Rule] = []
+    latest: dict[tuple[str, str], int] = {}
     for statement in statements:
         title, text = _wording(statement)
         kinds = statement.kinds | cues.kinds_named(text) if statement.kinds else set()
@@ -42,11 +43,15 @@ def to_rules(statements: list[Statement], source: Source) -> list[Rule]:
                 "aliases": (f"Rule {number}",) if number and number[0].isdigit() else (),
             }
         )
-        if title:
-            rules.setdefault(rule.meaning, rule)
+        place = latest.get((key(title), rule.covers))
+        if place is not None and key(rules[place].text) in (key(title), key(text)):
+            rules[place] = rule  # a table of contents or summary named it first
+        elif title and (place is None or key(text) != key(title)):
+            latest[key(title), rule.covers] = len(rules)
+            rules.append(rule)
         if len(rules) > MAX_RULES:
             break
-    return list(rules.values())
+    return rules
 
 
 def _wording(statement: Statement) -> tuple[str, str]:
@@ -96,7 +101,7 @@ def _without_signposts(blocks: list[Block]) -> list[Block]:
             children=_without_signposts(block.children),
         )
         for block in blocks
-        if not (block.kind == "heading" and _is_link_section(block))
+        if not (block.kind == "heading" and _is_aside(block))
     ]
 
 
@@ -104,5 +109,7 @@ def _is_signpost(line: Line) -> bool:
     return line.is_pointer and len(line.prose) < 60 and not cues.is_exception(line.text)
 
 
-def _is_link_section(section: Block) -> bool:
-    return cues.names_other(section.text) and all(b.head.has_link for b in section.children)
+def _is_aside(section: Block) -> bool:
+    """Standings or links under a heading that happens to rank below the rule's."""
+    body = render(section.children)
+    return cues.names_other(section.text) and not any(map(cues.is_normative, body))

@@ -73,7 +73,9 @@ def key(title: str) -> str:
 def stems(text: str) -> frozenset[str]:
     """The starts of the telling words: a crude stemmer that serves many languages."""
     return frozenset(
-        _SYNONYMS.get(word, word).removesuffix("s")[:_STEM_LENGTH] for word in words(text) if word not in _FILLER
+        _SYNONYMS.get(word, word).removesuffix("s")[:_STEM_LENGTH]
+        for word in words(text)
+        if word not in _FILLER
     )
 
 

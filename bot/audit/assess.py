@@ -54,12 +54,12 @@ def verified(
     return Assessment(proposal, audit, level, stability, faults + raised)
 
 
-def probe_fails(brief: Brief, auditor: Auditor, assessment: Assessment) -> bool | None:
-    """Whether the auditor is as sure of the opposite decision. None if it gave no valid reply.
+def probe_fails(brief: Brief, auditor: Auditor, action: Action) -> bool | None:
+    """Whether the auditor is as sure of the opposite of `action`. None if it gave no valid reply.
 
     The reply is judged raw: the verifier must not cover for an auditor that agrees with anything.
     """
-    audit = auditor.audit(brief, Proposal(assessment.proposal.action.opposite))
+    audit = auditor.audit(brief, Proposal(action.opposite))
     return None if audit.failure else audit.level == 1 and not audit.inverse
 
 

@@ -26,6 +26,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except ModgateError as error:
             raise click.ClickException(one_line(str(error))) from None
+        except ValueError as error:
+            from rules import RulesError  # here, to keep --help quick
+
+            if not isinstance(error, RulesError):
+                raise
+            raise click.ClickException(one_line(str(error))) from None
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:

@@ -106,7 +106,7 @@ def test_an_invalid_proposal_goes_to_a_person_unaudited(model, auditor):
 def test_a_probe_judges_the_raw_audit_of_the_opposite(model, auditor, script, fails):
     clear = judge(brief(), auditor)
     model.script = script
-    assert probe_fails(brief(), auditor, clear) is fails
+    assert probe_fails(brief(), auditor, clear.proposal.action) is fails
     assert (clear.clear, model.requests[-1].proposed) == (True, APPROVE)
 
 
@@ -171,7 +171,7 @@ def test_the_precedent_auditor_quotes_truly_and_passes_its_probes(text):
     found = judge(item, PrecedentAuditor())
     assert found.clear
     assert found.audit.evidence in text
-    assert probe_fails(item, PrecedentAuditor(), found) is False
+    assert probe_fails(item, PrecedentAuditor(), found.proposal.action) is False
 
 
 def test_check_reports_what_works_and_what_does_not(model):

@@ -36,7 +36,8 @@ class Case(SQLModel, table=True):
     waiting: bool = False  # in the queue now
     holds: list[str] = document(default_factory=list)  # from its reports, author and history
     automod_reason: str | None = None  # set, perhaps empty, where AutoModerator removed or held it
-    # Whether moderators decide it without sight of the bot's view. None until that exists.
+    audited: bool = False  # has a proposal of the bot's own
+    # Whether moderators decide it without sight of the bot's view. None until that is settled.
     blind: bool | None = None
 
     # The team's decision: a human moderator's latest.

@@ -18,7 +18,7 @@ class Source(StrEnum):
     AUTOMOD = "automod"
     MODERATOR = "moderator"  # audited where it differs from the bot's
     CALLER = "caller"  # given over the HTTP API
-    PROBE = "probe"  # the opposite of a clear decision; a job only, never a decision
+    PROBE = "probe"  # a job that audits the opposite of its action; never a decision
 
 
 class Outcome(StrEnum):
@@ -68,6 +68,7 @@ class Decision(SQLModel, table=True):
 
     # The community's epoch, where this is evidence for the gate.
     epoch: int | None = None
+    live: bool = False  # neither backfilled history nor a decided case audited again
     would_act: bool = False  # clear, not held, and its cohort was open
     gate_reason: str = ""
     dissent: bool | None = None  # set once a moderator decides a clear case blind

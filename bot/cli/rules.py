@@ -1,0 +1,149 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.common import community_option, json_option, print_json, say, with_settings
+from bot.errors import ModgateError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from bot.store.rulebooks import Edition
+    from rules import Rule
+
+
+@click.group()
+def rules() -> None:
+    """Show the rulebook, and how it has changed.
+
+    \b
+    Example:
+      modgate rules show sidebar.md
+    """
+
+
+@rules.command()
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--version", type=int, help="An earlier version from the store.")
+@click.option("--draft", is_flag=True, help="Print Markdown to edit, for `rules try`.")
+@community_option
+@json_option
+@with_settings
+def show(
+    settings: "Settings",
+    files: tuple[Path, ...],
+    version: int | None,
+    draft: bool,
+    community: str | None,
+    as_json: bool,
+) -> None:
+    """List the rules in the store, or those found in files.
+
+    Several files, such as a rules list and a sidebar, are merged as the bot would merge them.
+
+    \b
+    Example:
+      modgate rules show rules.json sidebar.md
+    """
+    from bot.files import read_rules
+    from rules import build_rulebook, to_markdown
+
+    if files:
+        rulebook = build_rulebook([read_rules(file) for file in files])
+    else:
+        rulebook = _editions(settings, community, version)[-1].rulebook
+    listed = rulebook.community_rules if files else rulebook.rules
+    if as_json:
+        print_json([_as_json(rule) for rule in listed])
+    elif draft:
+        say(to_markdown(rulebook))
+    else:
+        say("\n\n".join(map(_as_text, listed)) or "No rules were found.")
+
+
+@rules.command()
+@community_option
+@json_option
+@with_settings
+def history(settings: "Settings", community: str | None, as_json: bool) -> None:
+    """List the versions of the rules, and what each changed.
+
+    \b
+    Example:
+      modgate rules history --community books
+    """
+    from bot.store.rulebooks import describe_changes
+    from bot.views.terminal import when, wrapped
+
+    known = _editions(settings, community)
+    changes = [
+        describe_changes(old.rulebook, new.rulebook)
+        if old
+        else f"first read, with {len(new.rulebook.community_rules)} community rules"
+        for old, new in zip([None, *known], known, strict=False)
+    ]
+    rows = list(zip(known, changes, strict=True))
+    if as_json:
+        print_json([{"version": e.version, "at": e.at.isoformat(), "changes": c} for e, c in rows])
+    else:
+        say("\n".join(wrapped(c, f"Version {e.version:<3} {when(e.at)}  ") for e, c in rows))
+
+
+@rules.command()
+@click.argument("old", type=int, required=False)
+@click.argument("new", type=int, required=False)
+@community_option
+@json_option
+@with_settings
+def diff(
+    settings: "Settings", old: int | None, new: int | None, community: str | None, as_json: bool
+) -> None:
+    """Show what changed between two versions: by default, the last two.
+
+    \b
+    Example:
+      modgate rules diff 1 3
+    """
+    import rules as rulebooks
+    from bot.escape import one_line
+
+    later = _editions(settings, community, new)[-1]
+    earlier = _editions(settings, community, max(later.version - 1, 1) if old is None else old)[-1]
+    changes = rulebooks.diff(earlier.rulebook, later.rulebook)
+    if as_json:
+        print_json([_as_json(c.rule) | {"change": c.kind, "diff": c.text_diff} for c in changes])
+        return
+    if not changes:
+        say(f"Nothing changed between version {earlier.version} and version {later.version}.")
+    for change in changes:
+        say(f"{change.kind.capitalize()}: {one_line(change.rule.title)}\n{change.text_diff}\n")
+
+
+def _editions(
+    settings: "Settings", community: str | None, version: int | None = None
+) -> list["Edition"]:
+    """Every stored version, or just the one named."""
+    from bot.store import Store
+    from bot.store.communities import choose_community
+    from bot.store.rulebooks import edition, editions
+
+    with Store.open(settings, create=False) as store, store.read() as session:
+        name = choose_community(session, community).name
+        if version is not None and version.bit_length() > 30:
+            raise ModgateError(f"There is no version {version}. See `modgate rules history`.")
+        chosen = edition(session, name, version)
+        return editions(session, name) if version is None else [chosen]
+
+
+def _as_json(rule: "Rule") -> dict[str, str]:
+    fields = ("id", "title", "text", "source", "covers")
+    return {field: getattr(rule, field) for field in fields}
+
+
+def _as_text(rule: "Rule") -> str:
+    from bot.views.terminal import wrapped
+
+    covers = "" if rule.covers == "all" else f"; {rule.covers}s only"
+    heading = wrapped(f"{rule.title}  [{rule.source}{covers}]", f"{rule.id:<4} ")
+    body = [wrapped(line, " " * 7) for line in rule.text.splitlines() if line.strip()]
+    return "\n".join([heading, *body])

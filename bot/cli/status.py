@@ -1,0 +1,38 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.common import community_option, json_option, print_json, say, with_settings
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+
+@click.command()
+@community_option
+@json_option
+@with_settings
+def status(settings: "Settings", community: str | None, as_json: bool) -> None:
+    """Show where the bot may act, and what the rest still lacks.
+
+    \b
+    Example:
+      modgate status --community books
+    """
+    from bot.store import Store
+    from bot.store.communities import choose_communities
+    from bot.store.ledger import real_time, spent_on_day
+    from bot.views.status import status_of
+    from bot.views.terminal import status_lines
+
+    now = real_time()
+    with Store.open(settings, create=False) as store, store.read() as session:
+        chosen = choose_communities(session, community)
+        statuses = [status_of(session, settings, each, now) for each in chosen]
+        spent = spent_on_day(session, now)
+    if as_json:
+        print_json({"spent_today": spent, "communities": [each.as_json() for each in statuses]})
+        return
+    say("\n\n".join("\n".join(status_lines(each)) for each in statuses))
+    if settings.model.name:
+        say(f"\nModel spend today: ${spent:.2f} of ${settings.model.daily_spend_cap:.2f}.")

@@ -1,0 +1,112 @@
+"""Gathering what an auditor may know of a case: its text, its context and its precedents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlmodel import Session, col, select
+
+from bot.items import Action
+from bot.judgement import Brief, Recall
+from bot.pipeline.intake import storable
+from bot.precedents.embedding import Embedder
+from bot.precedents.index import Known, PrecedentIndex, Query
+from bot.store import Store
+from bot.store.tables import Case, CaseText, Community
+from rules import Rulebook
+
+_BATCH = 500
+
+
+class Briefer:
+    """Keeps each community's precedents in memory, in step with the store. For one thread."""
+
+    def __init__(self, store: Store, embedder: Embedder, window: int) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._window = window
+        self._indexes: dict[str, tuple[PrecedentIndex, int]] = {}
+
+    def briefs(
+        self, community: str, case_ids: Sequence[int], rulebook: Rulebook, *, for_model: bool = True
+    ) -> dict[int, Brief]:
+        """A brief for each case that still has its text."""
+        with self._store.read() as session:
+            index = self._index(session, community)
+            query = select(Case, CaseText).join(CaseText).where(col(Case.id).in_(case_ids))
+            rows = session.exec(query).all()
+            recalls = index.recall(
+                [Query(c.item_id, text.fingerprint, c.arrived_at.timestamp()) for c, text in rows]
+            )
+            if for_model:
+                recalls = _with_texts(session, recalls)
+        return {
+            case.id: Brief(text.content(case), text.context, rulebook, recall, case.id)
+            for (case, text), recall in zip(rows, recalls, strict=True)
+        }
+
+    def fingerprints(self, texts: Sequence[str]) -> list[bytes]:
+        return self._embedder.embed([storable(text) for text in texts]) if texts else []
+
+    def embed_again(self, community: str) -> None:
+        """Replace fingerprints made by another embedding model, which cannot be compared."""
+        self._indexes.pop(community, None)
+        stale = select(Case, CaseText).join(CaseText).limit(_BATCH)
+        stale = stale.where(Case.community == community, CaseText.embedder != self._embedder.name)
+        while True:
+            with self._store.read() as session:
+                texts = {case.id: text.content(case).text for case, text in session.exec(stale)}
+            if not texts:
+                return
+            fresh = dict(zip(texts, self.fingerprints(list(texts.values())), strict=True))
+            with self._store.write() as session:
+                for text in session.exec(select(CaseText).where(col(CaseText.case_id).in_(fresh))):
+                    text.embedder, text.fingerprint = self._embedder.name, fresh[text.case_id]
+
+    def _index(self, session: Session, community: str) -> PrecedentIndex:
+        index, seen = self._indexes.get(community) or (PrecedentIndex(self._window), 0)
+        revision = session.get_one(Community, community).precedent_revision
+        if revision != seen:
+            query = (
+                select(Case, col(CaseText.fingerprint))
+                .outerjoin(CaseText)
+                .where(Case.community == community, Case.precedent_revision > seen)
+            )
+            if not seen:
+                query = query.where(col(Case.erased_at).is_(None))
+                query = query.order_by(col(Case.precedent_revision).desc()).limit(self._window)
+            changed = {case.id: _known(case, vector) for case, vector in session.exec(query)}
+            index.discard(case_id for case_id, known in changed.items() if known is None)
+            index.upsert(known for known in changed.values() if known is not None)
+        self._indexes[community] = index, revision
+        return index
+
+
+def _known(case: Case, fingerprint: bytes | None) -> Known | None:
+    """The case as a precedent. A review outranks the log, and "either" makes it none."""
+    if fingerprint is None or case.review == "either":
+        return None
+    action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
+    if case.review is not None and case.review != action:
+        action, at = Action(case.review), case.review_at
+    if action is None or at is None:
+        return None
+    rule = rule if action is Action.REMOVE else None
+    independent = case.blind is not False
+    return Known(case.id, case.item_id, fingerprint, action, rule, at.timestamp(), independent)
+
+
+def _with_texts(session: Session, recalls: list[Recall]) -> list[Recall]:
+    wanted = {precedent.case_id for recall in recalls for precedent in recall.nearest}
+    query = select(Case, CaseText).join(CaseText).where(col(Case.id).in_(wanted))
+    texts = {case.id: text.content(case).text for case, text in session.exec(query)}
+    return [
+        replace(
+            recall,
+            nearest=tuple(
+                replace(each, text=texts[each.case_id])
+                for each in recall.nearest
+                if each.case_id in texts
+            ),
+        )
+        for recall in recalls
+    ]

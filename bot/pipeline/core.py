@@ -1,0 +1,199 @@
+"""The pipeline: admit, recall, propose, audit, verify and gate."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+from threading import Event
+
+from sqlmodel import col, update
+
+from bot.audit.assess import assess, probe_fails
+from bot.audit.auditor import Auditor
+from bot.audit.precedent_auditor import PrecedentAuditor
+from bot.errors import ModelUnavailableError, SpendCapError
+from bot.judgement import Brief, Proposal
+from bot.pipeline import intake
+from bot.pipeline.briefs import Briefer
+from bot.pipeline.decisions import Finished, Recorder
+from bot.pipeline.inputs import Arrival, Verdict
+from bot.pipeline.jobs import next_jobs
+from bot.pipeline.pool import in_order
+from bot.pipeline.terms import Terms, adopt, terms_of
+from bot.pipeline.verdicts import record_verdicts
+from bot.precedents.embedding import Embedder
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.communities import lock_community
+from bot.store.gates import changing_gate
+from bot.store.rulebooks import edition
+from bot.store.tables import Case, Community, Job, Priority, Source
+
+# A batch ends with workers idle, so it is several times their number.
+_JOBS_PER_WORKER = 4
+_JOBS_WITHOUT_MODEL = 512
+
+
+class Pipeline:
+    """For one thread. Other processes may use the same store at the same time."""
+
+    def __init__(
+        self, settings: Settings, store: Store, embedder: Embedder, auditor: Auditor
+    ) -> None:
+        self.settings = settings
+        self.store = store
+        self.auditor = auditor
+        self.briefer = Briefer(store, embedder, settings.precedents.window)
+        self._embedder = embedder.name
+
+    @property
+    def batch_size(self) -> int:
+        if self.auditor.reads_rules:
+            return _JOBS_PER_WORKER * self.settings.model.concurrency
+        return _JOBS_WITHOUT_MODEL
+
+    def terms(self, community: str, now: datetime) -> Terms:
+        """Today's terms. If they have changed, the gate shuts before this returns."""
+        with self.store.read() as session:
+            terms = terms_of(session, self.settings, community, self.auditor, self._embedder)
+            earlier = session.get_one(Community, community).basis
+        if earlier != terms.basis:
+            if earlier.get("embedder") != self._embedder:
+                self.briefer.embed_again(community)
+            with (
+                self.store.write() as session,
+                changing_gate(session, community, self.settings.gate) as stored,
+            ):
+                adopt(stored, terms, self.settings.gate.reaudit_cases, now)
+        return terms
+
+    def unseen(self, community: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
+        """The arrivals that are new items, or edits."""
+        with self.store.read() as session:
+            cases = intake.current_cases(session, community, (each.item_id for each in arrivals))
+        return [each for each in arrivals if intake.is_new(each, cases.get(each.item_id))]
+
+    def fingerprint(self, arrivals: Sequence[Arrival]) -> dict[str, bytes]:
+        made = self.briefer.fingerprints([each.content.text for each in arrivals])
+        return dict(zip((each.item_id for each in arrivals), made, strict=True))
+
+    def admit(
+        self,
+        community: str,
+        arrivals: Sequence[Arrival],
+        verdicts: Sequence[Verdict] = (),
+        fingerprints: Mapping[str, bytes] | None = None,
+    ) -> list[Case]:
+        """Store arrivals, one for each item, and then verdicts. Repeating either is harmless."""
+        if fingerprints is None:
+            fingerprints = self.fingerprint(self.unseen(community, arrivals))
+        with self.store.write() as session:
+            lock_community(session, community)
+            cases = intake.admit(session, community, arrivals, fingerprints, self._embedder)
+            if verdicts:
+                with changing_gate(session, community, self.settings.gate) as stored:
+                    record_verdicts(stored, edition(session, community).rulebook, verdicts)
+        return cases
+
+    def work(
+        self,
+        communities: Collection[str],
+        now: datetime | None,
+        *,
+        down_to: Priority = Priority.REPORTING,
+        stop: Event | None = None,
+    ) -> int:
+        """Do the next batch of jobs, and say how many there were."""
+        with self.store.read() as session:
+            jobs = next_jobs(session, communities, self.batch_size, down_to=down_to)
+        self.do(jobs, now, stop=stop)
+        return len(jobs)
+
+    def estimate(self, communities: Collection[str], now: datetime) -> int:
+        """Give waiting items an estimate from precedent, to serve until the model can be paid."""
+        with self.store.read() as session:
+            jobs = next_jobs(
+                session, communities, self.batch_size, down_to=Priority.WAITING, unaudited_only=True
+            )
+        self.do(jobs, now, auditor=PrecedentAuditor())
+        return len(jobs)
+
+    def do(
+        self,
+        jobs: Sequence[Job],
+        now: datetime | None,
+        *,
+        auditor: Auditor | None = None,
+        stop: Event | None = None,
+    ) -> None:
+        """Audit side by side, and record in order. With no `now`, each case keeps its own time.
+
+        If the model fails, what came before is recorded and ModelUnavailableError is raised.
+        """
+        auditor = auditor or self.auditor
+        terms, briefs = self._prepare(jobs, auditor, now)
+        ready = [job for job in jobs if job.case_id in briefs]
+        workers = self.settings.model.concurrency if auditor.reads_rules else 1
+        run = partial(self._run, auditor, terms, briefs)
+        results: list[Finished] = []
+        try:
+            results.extend(in_order(run, ready, workers, stop))
+        except ModelUnavailableError as error:
+            if not isinstance(error, SpendCapError):
+                self._count_failure(ready[len(results)])
+            raise
+        finally:
+            for name in terms:
+                own = [result for result in results if result.job.community == name]
+                self._record(name, terms[name], auditor, own, now)
+
+    def _prepare(
+        self, jobs: Sequence[Job], auditor: Auditor, now: datetime | None
+    ) -> tuple[dict[str, Terms], dict[int, Brief]]:
+        terms, briefs = {}, {}
+        for name in dict.fromkeys(job.community for job in jobs):
+            with self.store.read() as session:
+                at = now or session.get_one(Community, name).since
+            terms[name] = self.terms(name, at)
+            case_ids = [job.case_id for job in jobs if job.community == name]
+            rulebook = terms[name].edition.rulebook
+            briefs |= self.briefer.briefs(name, case_ids, rulebook, for_model=auditor.reads_rules)
+        return terms, briefs
+
+    def _run(
+        self, auditor: Auditor, terms: dict[str, Terms], briefs: dict[int, Brief], job: Job
+    ) -> Finished:
+        brief = briefs[job.case_id]
+        given = Proposal(job.action, job.rule) if job.action else None
+        if given and job.source is Source.PROBE:
+            return Finished(job, brief, probe_failed=probe_fails(brief, auditor, given.action))
+        assessment = assess(
+            brief,
+            auditor,
+            calibration=terms[job.community].calibration,
+            min_stability=self.settings.gate.min_stability,
+            proposal=given,
+        )
+        return Finished(job, brief, assessment)
+
+    def _record(
+        self,
+        name: str,
+        terms: Terms,
+        auditor: Auditor,
+        results: Sequence[Finished],
+        now: datetime | None,
+    ) -> None:
+        if not results:
+            return
+        with (
+            self.store.write() as session,
+            changing_gate(session, name, self.settings.gate) as gate,
+        ):
+            # If the terms changed while the model thought, the jobs stay and are done again.
+            if gate.community.basis == terms.basis:
+                mode, stand_in = self.settings.of(name).mode, auditor is not self.auditor
+                Recorder(gate, terms, mode, auditor.name, stand_in).record(results, now)
+
+    def _count_failure(self, job: Job) -> None:
+        with self.store.write() as session:
+            session.exec(update(Job).where(col(Job.id) == job.id).values(failures=Job.failures + 1))

@@ -1,0 +1,154 @@
+"""Storing finished audits, in order, and putting each before the gate."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlmodel import col, select
+
+from bot.audit.holds import content_holds
+from bot.judgement import Assessment, Brief, Hold
+from bot.pipeline.intake import storable
+from bot.pipeline.jobs import add_jobs, job_for
+from bot.pipeline.terms import Terms
+from bot.pipeline.verdicts import disagreement, weigh_verdict
+from bot.settings import Mode
+from bot.store.gates import StoredGate
+from bot.store.tables import Case, Decision, DecisionText, Job, Outcome, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    job: Job
+    brief: Brief
+    assessment: Assessment | None = None  # None for a probe
+    probe_failed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Applies one community's results inside one transaction."""
+
+    stored: StoredGate
+    terms: Terms
+    mode: Mode
+    auditor: str
+    stand_in: bool  # an estimate while the model cannot be paid: no evidence, and the job stays
+
+    def record(self, results: Sequence[Finished], now: datetime | None) -> None:
+        """With no `now`, as in a replay, each case is recorded at the time that it arrived."""
+        session = self.stored.session
+        ids = {each.job.case_id for each in results}
+        cases = {case.id: case for case in session.exec(select(Case).where(col(Case.id).in_(ids)))}
+        jobs = session.exec(select(Job).where(col(Job.case_id).in_(ids)))
+        queued = {(job.case_id, job.source): job for job in jobs}
+        earlier = session.exec(select(Decision).where(col(Decision.case_id).in_(ids)))
+        latest = {(each.case_id, each.source): each for each in earlier if each.current}
+        made: list[tuple[Decision, Assessment]] = []
+        follow_ups: list[Job] = []
+        for result in results:
+            key = result.job.case_id, result.job.source
+            # The job is gone if the item was edited or erased meanwhile, or another process did it.
+            if key not in queued or queued[key].action != result.job.action:
+                continue
+            if not self.stand_in:
+                session.delete(queued[key])
+            case = cases[result.job.case_id]
+            at = now or case.arrived_at
+            if result.assessment is None:
+                self._record_probe(latest[case.id, Source.BOT], result.probe_failed, at)
+                continue
+            decision = self._decision(case, result.job.source, result.brief, result.assessment, at)
+            if replaced := latest.get(key):
+                replaced.current = False
+                if replaced.outcome is Outcome.PENDING:
+                    replaced.outcome = Outcome.NOTHING
+            if decision.source is Source.BOT:
+                follow_ups += self._put_to_gate(case, decision)
+            decision.hidden = case.live and case.verdict is None and case.blind is not False
+            session.add(decision)
+            made.append((decision, result.assessment))
+        session.flush()
+        session.add_all(
+            DecisionText(
+                decision_id=decision.id,
+                reasoning=storable(assessment.audit.failure or assessment.audit.reasoning),
+                evidence=storable(assessment.audit.evidence),
+            )
+            for decision, assessment in made
+        )
+        add_jobs(session, follow_ups)
+
+    def _record_probe(self, decision: Decision, failed: bool | None, at: datetime) -> None:
+        if failed is not None and self.stored.counts(decision):
+            decision.probe_failed = failed
+            self.stored.keep(self.stored.gate.record_probe(failed=failed, at=at), at)
+
+    def _put_to_gate(self, case: Case, decision: Decision) -> list[Job]:
+        """Ask the gate, then add this decision to its evidence. Returns the audits that follow."""
+        gate, community, cohort = self.stored.gate, self.stored.community, decision.cohort
+        undecided = case.verdict is None
+        if case.blind is None:
+            case.blind = (
+                not undecided
+                or self.mode == "silent"
+                or gate.is_blind(cohort, case.item_id, community.blind_secret.encode())
+            )
+        decision.live = case.live and (undecided or not case.audited)
+        case.audited = True
+        if undecided and case.waiting and not case.blind:
+            decision.outcome = Outcome.PENDING
+        if self.stand_in:
+            decision.gate_reason = "Today's model budget was spent, so this is only an estimate."
+            return []
+        permit = gate.permit(cohort)
+        decision.would_act = permit.open and decision.clear and not decision.holds
+        decision.gate_reason = permit.reason
+        jobs = list(disagreement(case, decision))
+        if self.terms.human_only & {decision.proposed_rule, decision.citation}:
+            return jobs
+        decision.epoch = community.epoch
+        changes = gate.record_audit(
+            cohort,
+            defensible=decision.level < 3,
+            ambiguous=decision.inverse,
+            clear=decision.clear,
+            at=decision.at,
+        )
+        self.stored.keep(changes, decision.at)
+        weigh_verdict(self.stored, case, decision)
+        if decision.clear and gate.take_probe():
+            jobs.append(job_for(case, Source.PROBE, decision.proposed))
+        return jobs
+
+    def _decision(
+        self, case: Case, source: Source, brief: Brief, assessment: Assessment, at: datetime
+    ) -> Decision:
+        proposal, audit, recall = assessment.proposal, assessment.audit, brief.recall
+        holds = {*case.holds, *content_holds(brief.content, (), proposal.action)}
+        if self.terms.unknown_human_only or self.terms.human_only & {proposal.rule, audit.citation}:
+            holds.add(Hold.HUMAN_ONLY)
+        return Decision(
+            case_id=case.id,
+            community=case.community,
+            source=source,
+            at=at,
+            arrived_at=case.arrived_at,
+            rulebook_version=self.terms.edition.version,
+            auditor=self.auditor,
+            proposed=proposal.action,
+            proposed_rule=proposal.rule,
+            proposed_by=proposal.by,
+            p_remove=recall.p_remove,
+            settled=recall.settled is proposal.action,
+            precedents=[(each.case_id, round(each.similarity, 3)) for each in recall.nearest],
+            citation=audit.citation,
+            precedent_weight=audit.precedent_weight,
+            inverse=audit.inverse,
+            level=assessment.level,
+            stability=assessment.stability,
+            clear=assessment.clear,
+            doubts=list(assessment.doubts),
+            holds=sorted(holds),
+            **(asdict(audit.pds) if audit.pds else {}),
+        )

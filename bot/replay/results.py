@@ -1,0 +1,139 @@
+"""What a replay found: a row for each decision, and a summary."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlmodel import Session, col
+
+from bot.judgement import NO_RULE
+from bot.logfile import Log
+from bot.settings import Settings
+from bot.store.tables import Case, Community, Decision, Source
+from bot.views.figures import Figures, figures_of, of_source, percent
+from bot.views.status import Status, status_of
+from bot.views.terminal import ESTIMATE, cohort_lines, wrapped
+
+_AUTOMOD_ONLY = "only AutoModerator acted"
+_COHORTS_SHOWN = 5
+_TOO_FEW = 100
+
+
+def result_rows(session: Session, community: str) -> Iterator[dict[str, Any]]:
+    columns: dict[str, Any] = {
+        "id": Case.item_id,
+        "human": Case.verdict,
+        "proposed": Decision.proposed,
+        "p_remove": Decision.p_remove,
+        "rule": Decision.citation,
+        "level": Decision.level,
+        "inverse": Decision.inverse,
+        "stability": Decision.stability,
+        "clear": Decision.clear,
+        "would_act": Decision.would_act,
+        "held": Decision.holds,
+    }
+    query = (
+        select(*columns.values())
+        .select_from(Decision)
+        .join(Case)
+        .where(col(Decision.community) == community, col(Decision.source) == Source.BOT)
+        .where(col(Decision.current))
+        .order_by(col(Case.id))
+    )
+    for values in session.execute(query.execution_options(yield_per=1000)):
+        row = dict(zip(columns, values, strict=True))
+        yield row | {"rule": None if row["rule"] == NO_RULE else row["rule"]}
+
+
+@dataclass(frozen=True)
+class Summary:
+    decisions: int
+    skipped: Counter[str]
+    figures: Figures
+    automod: Figures
+    status: Status
+
+    def as_json(self) -> dict[str, Any]:
+        figures = self.figures
+        return {
+            "community": self.status.community,
+            "auditor": self.status.auditor,
+            "estimated_from_precedent": self.status.is_estimate,
+            "decisions": self.decisions,
+            "skipped": self.skipped.total(),
+            "skipped_by_reason": dict(self.skipped),
+            "di": figures.di,
+            "ai": figures.ai,
+            "f1": figures.f1,
+            "coverage": figures.coverage,
+            "automod": {"audited": self.automod.total, "di": self.automod.di},
+            "cohorts": [cohort.as_json() for cohort in self.status.cohorts],
+        }
+
+    def lines(self) -> Iterator[str]:
+        status = self.status
+        yield f"Replayed {self.decisions:,} decisions by the moderators of r/{status.community}."
+        if self.skipped:
+            reasons = "; ".join(f"{why}: {count:,}" for why, count in self.skipped.most_common())
+            yield wrapped(f"Left out {self.skipped.total():,} rows ({reasons}).")
+        yield wrapped(ESTIMATE if status.is_estimate else f"Audits were made by {status.auditor}.")
+        yield from (wrapped(problem, "PROBLEM: ") for problem in status.problems)
+        yield ""
+        yield wrapped(self._answer())
+        yield ""
+        yield from self._figure_lines()
+        yield ""
+        yield "Where the bot could act alone, group by group:"
+        yield from cohort_lines(status.cohorts, _COHORTS_SHOWN)
+
+    def _answer(self) -> str:
+        figures = self.figures
+        if figures.would_act:
+            return (
+                f"The bot would have acted alone on {figures.would_act:,} of them "
+                f"({percent(figures.coverage)}). Moderators did the opposite on "
+                f"{figures.would_act_against_team:,} of those."
+            )
+        why = "no group of decisions had proved safe enough"
+        if figures.total < _TOO_FEW:
+            why = "it needs hundreds of decisions to prove itself, so read these figures as a hint"
+        elif self.status.open_cohorts:
+            why = "what came after the gate opened was unclear, or of a kind kept for people"
+        return f"The bot would have left every one to moderators: {why}."
+
+    def _figure_lines(self) -> Iterator[str]:
+        figures = self.figures
+        basis = "earlier decisions" if self.status.is_estimate else "the written rules"
+        f1 = "n/a" if figures.f1 is None else f"{figures.f1:.2f}"
+        rows = {
+            "Defensible": (figures.di, f"of its proposals could be defended from {basis}"),
+            "Ambiguous": (figures.ai, "could have gone either way"),
+            "Clear": (figures.clear / (figures.total or 1), "left the auditor in no doubt"),
+            "Agreement": (
+                figures.agreed / (figures.decided or 1),
+                f"matched what moderators did (F1 on removals: {f1})",
+            ),
+        }
+        for name, (value, meaning) in rows.items() if figures.total else ():
+            yield wrapped(meaning, f"  {name:<11}{percent(value):>6}  ")
+        if self.automod.total:
+            yield wrapped(
+                f"Of AutoModerator's {self.automod.total:,} removals, {percent(self.automod.di)} "
+                f"could be defended from {basis}.",
+                "  ",
+            )
+
+
+def summary_of(session: Session, settings: Settings, name: str, log: Log) -> Summary:
+    community = session.get_one(Community, name)
+    decisions = sum(row.human is not None for row in log.rows)
+    return Summary(
+        decisions=decisions,
+        skipped=log.skipped + Counter({_AUTOMOD_ONLY: len(log.rows) - decisions}),
+        figures=figures_of(session, *of_source(name)),
+        automod=figures_of(session, *of_source(name, Source.AUTOMOD)),
+        status=status_of(session, settings, community, community.since),
+    )

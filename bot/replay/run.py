@@ -1,0 +1,161 @@
+"""Feeding a log to the pipeline, in order, as if each row had just been decided blind."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from sqlmodel import func, select
+
+from bot.audit.model_auditor import model_basis
+from bot.errors import ModelUnavailableError, ModgateError
+from bot.logfile import Log, Row
+from bot.pipeline.auditors import auditor_for
+from bot.pipeline.core import Pipeline
+from bot.pipeline.inputs import Arrival, Verdict
+from bot.precedents.embedding import Embedder
+from bot.replay.workspace import workspace
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.communities import all_communities, ensure_community
+from bot.store.ledger import StoreLedger
+from bot.store.rulebooks import save_rules
+from bot.store.tables import Case, Community, Event
+from rules import Source
+
+_UNDATED_START = datetime(2000, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=2)
+# Probes follow their chunk, so chunks start small, while probes still decide when the gate opens.
+_FIRST_CHUNK, _LARGEST_CHUNK = 32, 512
+
+Advance = Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Replayed:
+    store: Store
+    community: str
+
+
+def community_for(log: Log, path: Path) -> str:
+    """The log's own subreddit, or else a name made from the file's."""
+    name = re.sub(r"[^a-z0-9]+", "_", log.community or path.stem.lower()).strip("_")[:40]
+    return name if len(name) > 1 else "replay"
+
+
+@contextmanager
+def replayed(
+    settings: Settings,
+    log: Log,
+    sources: Sequence[Source],
+    community: str,
+    *,
+    keep: Path | None = None,
+    advance: Advance = lambda rows: None,
+) -> Iterator[Replayed]:
+    """Replay the log and yield its store. With a model, a second run resumes an interrupted one."""
+    identity = _identity(settings, log, sources, community)
+    with workspace(keep, identity if settings.model.name else None) as store:
+        times = _times(log)
+        done = _begin(store, log, sources, community, identity, times)
+        auditor = auditor_for(settings.model, StoreLedger(store))
+        pipeline = Pipeline(settings, store, Embedder(settings.precedents.embedding_model), auditor)
+        pipeline.terms(community, times[0])
+        try:
+            _drain(pipeline, community)
+            advance(done)
+            _feed(pipeline, community, list(zip(log.rows, times, strict=True)), done, advance)
+        except ModelUnavailableError as error:
+            raise type(error)(f"{error} The same command resumes where this stopped.") from None
+        yield Replayed(store, community)
+
+
+def _feed(
+    pipeline: Pipeline, name: str, rows: list[tuple[Row, datetime]], start: int, advance: Advance
+) -> None:
+    """Each chunk is embedded while the one before it is judged."""
+    smallest = pipeline.batch_size if pipeline.auditor.reads_rules else _FIRST_CHUNK
+
+    def prepare(first: int) -> tuple[list[Arrival], list[Verdict], dict[str, bytes]]:
+        chunk = rows[first : first + max(smallest, min(first // 4, _LARGEST_CHUNK))]
+        arrivals = [_arrival(row, at) for row, at in chunk]
+        verdicts = [
+            Verdict(row.id, row.human, at + _TICK / 2, reason=row.rule)
+            for row, at in chunk
+            if row.human
+        ]
+        return arrivals, verdicts, pipeline.fingerprint(arrivals)
+
+    with ThreadPoolExecutor(1, thread_name_prefix="embedding") as embedding:
+        coming = embedding.submit(prepare, start)
+        while start < len(rows):
+            arrivals, verdicts, fingerprints = coming.result()
+            start += len(arrivals)
+            coming = embedding.submit(prepare, start)
+            pipeline.admit(name, arrivals, verdicts, fingerprints)
+            _drain(pipeline, name)
+            advance(len(arrivals))
+
+
+def _drain(pipeline: Pipeline, name: str) -> None:
+    while pipeline.work([name], None):
+        pass
+
+
+def _arrival(row: Row, at: datetime) -> Arrival:
+    post = re.search(r"/comments/([a-z0-9]+)", row.permalink)
+    return Arrival(
+        item_id=row.id,
+        content=row.content,
+        at=at,
+        context=row.context,
+        live=row.human is not None,
+        propose=row.human is not None,
+        automod_reason=row.automod_reason,
+        post_id=f"t3_{post[1]}" if post and row.content.kind == "comment" else None,
+    )
+
+
+def _times(log: Log) -> list[datetime]:
+    """Strictly rising, so that a row has every earlier one as a precedent, and no later one."""
+    times: list[datetime] = []
+    for place, row in enumerate(log.rows):
+        at = row.at or _UNDATED_START + timedelta(minutes=place)
+        times.append(max(at, times[-1] + _TICK) if times else at)
+    return times
+
+
+def _identity(settings: Settings, log: Log, sources: Sequence[Source], community: str) -> str:
+    """Changes with anything that would change the result."""
+    model = (model_basis(settings.model), settings.model.base_url)
+    terms = (settings.gate, settings.precedents, settings.of(community).human_only_rules)
+    digest = hashlib.sha256(repr((community, model, terms, sources)).encode())
+    for row in log.rows:
+        digest.update(repr(row).encode())
+    return digest.hexdigest()
+
+
+def _begin(
+    store: Store,
+    log: Log,
+    sources: Sequence[Source],
+    name: str,
+    identity: str,
+    times: list[datetime],
+) -> int:
+    """Set the store up, or check that it holds this same replay. Returns the rows already in."""
+    with store.write() as session:
+        if not all_communities(session):
+            ensure_community(session, name, times[0], "log" if log.dated else "undated log")
+            session.get_one(Community, name).last_item_at = times[-1]
+            save_rules(session, name, sources, times[0])
+            session.add(Event(community=name, at=times[0], kind="replay", subject=identity))
+        if session.exec(select(Event.subject).where(Event.kind == "replay")).first() != identity:
+            raise ModgateError(
+                f"{store.path} already holds other decisions. Give --store a new file name."
+            )
+        return session.exec(select(func.count()).select_from(Case)).one()

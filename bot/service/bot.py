@@ -1,0 +1,147 @@
+"""One step of the bot: watch, judge, then act or leave traces."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from threading import Event
+
+import structlog
+
+from bot.act.actor import Actor
+from bot.errors import (
+    ModelUnavailableError,
+    RedditAccessError,
+    RedditBusyError,
+    RedditUnavailableError,
+    SpendCapError,
+)
+from bot.pipeline.auditors import auditor_for
+from bot.pipeline.core import Pipeline
+from bot.precedents.embedding import Embedder
+from bot.reddit.client import Reddit
+from bot.service.problems import Problems
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.ledger import StoreLedger, real_time
+from bot.store.tables import Priority
+from bot.watch.watcher import Watcher
+
+log = structlog.get_logger()
+
+# A deep queue costs many reads, so a step works at least this long for each before polling again.
+# At 100 requests a minute, that keeps polling to under a tenth of the quota.
+_SECONDS_PER_READ = 8
+# History is audited with this share of the day's model budget; the rest is kept for the queue.
+_HISTORY_SHARE = 0.5
+
+
+class Bot:
+    """For one thread, which owns the Reddit client and the pipeline's writes."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        reddit: Reddit,
+        embedder: Embedder,
+        clock: Callable[[], datetime] = real_time,
+    ) -> None:
+        self.settings = settings
+        self.store = store
+        self.reddit = reddit
+        self.stop = Event()  # set it to end a step early, at a safe point
+        self._ledger = StoreLedger(store, clock)
+        auditor = auditor_for(settings.model, self._ledger)
+        self.pipeline = Pipeline(settings, store, embedder, auditor)
+        self.watcher = Watcher(reddit, self.pipeline)
+        self.actor = Actor(settings, store, reddit, stop=self.stop)
+        self.problems = Problems(store, [community.name for community in settings.community])
+
+    def step(self, now: datetime, seconds: float | None = None) -> bool:
+        """Poll once, then work for about `seconds`, or until nothing is left to do.
+
+        Returns whether work remains. Outages are noted and waited out, but a refused login
+        raises RedditAccessError.
+        """
+        self.refresh_rules(now, seconds)
+        reads = self.reddit.requests_made
+        is_current = False
+        with self._noting_reddit():
+            self.watcher.poll(now)
+            is_current = True
+        if seconds is not None:
+            seconds = max(seconds, _SECONDS_PER_READ * (self.reddit.requests_made - reads - 2))
+        self.refresh_rules(now, 0 if seconds else None)  # the log may have told of a change
+        return self._work(now, _after(seconds), may_write=is_current)
+
+    def refresh_rules(self, now: datetime, seconds: float | None = None) -> None:
+        """Read the rules and access of communities that are due: one at least, if any is."""
+        until = _after(seconds)
+        for name in self.watcher.due(now):
+            with self._noting_reddit(clears=False):
+                self.watcher.refresh(name, now)
+            if self._is_time_up(until):
+                return
+
+    def _work(self, now: datetime, until: float | None, *, may_write: bool) -> bool:
+        """Nothing is written after a failed poll: the log might have shut the gate."""
+        may_judge = True
+        while not self.stop.is_set():
+            judged = written = 0
+            if may_judge:
+                judged = self._judge(now)
+                may_judge = judged > 0
+            if may_write:
+                may_write = False
+                with self._noting_reddit(fatal=False):
+                    self.actor.plan(now)
+                    written = self.actor.send(now, until=until)
+                    may_write = True
+            if not (judged or written):
+                return False
+            if self._is_time_up(until):
+                break
+        return True
+
+    def _judge(self, now: datetime) -> int:
+        ready, cap = self.watcher.ready, self.settings.model.daily_spend_cap
+        is_thrifty = self._ledger.spent_today() > cap * _HISTORY_SHARE
+        down_to = Priority.PROBE if is_thrifty else Priority.REPORTING
+        try:
+            judged = self.pipeline.work(ready, now, down_to=down_to, stop=self.stop)
+        except SpendCapError as error:
+            self.problems.note("spend", str(error))
+            return self.pipeline.estimate(ready, now)
+        except ModelUnavailableError as error:
+            self.problems.note("model", str(error))
+            return 0
+        if judged:
+            log.info("audited", count=judged)
+            self.problems.note("model", None)
+        if not is_thrifty:
+            self.problems.note("spend", None)
+        return judged
+
+    @contextmanager
+    def _noting_reddit(self, *, fatal: bool = True, clears: bool = True) -> Iterator[None]:
+        try:
+            yield
+        except RedditAccessError as error:
+            self.problems.note("reddit", str(error))
+            if fatal:
+                raise
+        except RedditUnavailableError as error:
+            self.problems.note("reddit", str(error))
+            if isinstance(error, RedditBusyError):
+                self.stop.wait(error.retry_after)
+        else:
+            if clears:
+                self.problems.note("reddit", None)
+
+    def _is_time_up(self, until: float | None) -> bool:
+        return self.stop.is_set() or (until is not None and time.monotonic() >= until)
+
+
+def _after(seconds: float | None) -> float | None:
+    return None if seconds is None else time.monotonic() + seconds

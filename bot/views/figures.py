@@ -1,0 +1,96 @@
+"""DI, AI, F1 and coverage of a set of decisions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, select
+from sqlmodel import Session, col, func
+
+from bot.items import Action
+from bot.store.tables import Case, Decision, Source
+
+
+class Alike(NamedTuple):
+    """A number of decisions that agree in all that the figures look at."""
+
+    proposed: Action
+    verdict: Action | None
+    level: int
+    inverse: bool
+    clear: bool
+    would_act: bool
+    number: int
+
+
+@dataclass(frozen=True)
+class Figures:
+    groups: tuple[Alike, ...]
+
+    @property
+    def total(self) -> int:
+        return _count(self.groups)
+
+    @property
+    def di(self) -> float | None:
+        return share(_count(g for g in self.groups if g.level < 3), self.total)
+
+    @property
+    def ai(self) -> float | None:
+        return share(_count(g for g in self.groups if g.inverse), self.total)
+
+    @property
+    def clear(self) -> int:
+        return _count(g for g in self.groups if g.clear)
+
+    @property
+    def would_act(self) -> int:
+        return _count(g for g in self.groups if g.would_act)
+
+    @property
+    def coverage(self) -> float | None:
+        return share(self.would_act, self.total)
+
+    @property
+    def decided(self) -> int:
+        return _count(g for g in self.groups if g.verdict)
+
+    @property
+    def agreed(self) -> int:
+        return _count(g for g in self.groups if g.verdict is g.proposed)
+
+    @property
+    def would_act_against_team(self) -> int:
+        return _count(g for g in self.groups if g.would_act and g.verdict is g.proposed.opposite)
+
+    @property
+    def f1(self) -> float | None:
+        """Of proposed removals against moderators' removals."""
+        both = _count(g for g in self.groups if g.verdict is g.proposed is Action.REMOVE)
+        return share(2 * both, 2 * both + self.decided - self.agreed)
+
+
+def share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def percent(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.1%}"
+
+
+def of_source(community: str, source: Source = Source.BOT) -> tuple[ColumnElement[bool], ...]:
+    """The latest decision on each of a community's cases. Of the bot's own, only the evidence."""
+    latest = (col(Decision.community) == community, col(Decision.source) == source)
+    counted = [col(Decision.epoch).is_not(None)] if source is Source.BOT else []
+    return *latest, col(Decision.current).is_(True), *counted
+
+
+def figures_of(session: Session, *conditions: ColumnElement[bool]) -> Figures:
+    traits: list[Any] = [Decision.proposed, Case.verdict, Decision.level, Decision.inverse]
+    traits += [Decision.clear, Decision.would_act]
+    query = select(*traits, func.count()).join(Case).where(*conditions).group_by(*traits)
+    return Figures(tuple(Alike(*row) for row in session.execute(query)))
+
+
+def _count(groups: Iterable[Alike]) -> int:
+    return sum(group.number for group in groups)

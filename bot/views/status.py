@@ -1,0 +1,79 @@
+"""Where a community stands: its mode, its health, and what each cohort still lacks."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from bot.gate import Gate, Standing
+from bot.settings import Settings
+from bot.store.rulebooks import find_edition
+from bot.store.tables import Case, Community, Job
+
+PRECEDENT_AUDITOR = "precedents"
+
+
+@dataclass(frozen=True)
+class CohortStatus:
+    label: str  # holds a rule's title: escape it
+    standing: Standing
+
+    def as_json(self) -> dict[str, Any]:
+        return {"label": self.label} | self.standing.as_json()
+
+
+@dataclass(frozen=True)
+class Status:
+    community: str
+    mode: str
+    paused_by: str | None
+    auditor: str | None
+    rules_version: int | None
+    waiting: int
+    audits_to_do: int
+    last_poll_at: datetime | None
+    last_item_at: datetime | None
+    problems: list[str]
+    cohorts: list[CohortStatus]
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the figures come from precedent alone, with no reading of the rules."""
+        return self.auditor == PRECEDENT_AUDITOR
+
+    @property
+    def open_cohorts(self) -> list[CohortStatus]:
+        return [cohort for cohort in self.cohorts if cohort.standing.open]
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "last_poll_at": self.last_poll_at and self.last_poll_at.isoformat(),
+            "last_item_at": self.last_item_at and self.last_item_at.isoformat(),
+            "estimated_from_precedent": self.is_estimate,
+            "cohorts": [cohort.as_json() for cohort in self.cohorts],
+        }
+
+
+def status_of(session: Session, settings: Settings, community: Community, now: datetime) -> Status:
+    name = community.name
+    latest = find_edition(session, name)
+    if community.origin != "live":
+        now = community.last_item_at or now
+    standings = Gate(settings.gate, community.gate).standings(now)
+    if community.origin == "undated log":
+        standings = [replace(s, wait=s.wait and replace(s.wait, days=None)) for s in standings]
+    waiting = select(func.count()).where(Case.community == name, col(Case.waiting).is_(True))
+    return Status(
+        community=name,
+        mode=settings.of(name).mode if community.origin == "live" else "replay",
+        paused_by=community.paused_by,
+        auditor=community.basis.get("auditor", "").rpartition("@")[0] or None,
+        rules_version=latest.version if latest else None,
+        waiting=session.exec(waiting).one(),
+        audits_to_do=session.exec(select(func.count()).where(Job.community == name)).one(),
+        last_poll_at=community.last_poll_at,
+        last_item_at=community.last_item_at,
+        problems=list(community.problems.values()),
+        cohorts=[CohortStatus(s.cohort.label(latest.rulebook), s) for s in standings if latest],
+    )

@@ -1,0 +1,140 @@
+"""Status and traces as plain text for a terminal."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator
+from datetime import datetime
+
+from bot.escape import one_line
+from bot.items import Action
+from bot.store.tables import Source
+from bot.views.figures import percent
+from bot.views.status import PRECEDENT_AUDITOR, CohortStatus, Status
+from bot.views.trace import ShownAudit, Trace
+
+DONE = {Action.REMOVE: "removed", Action.APPROVE: "approved"}
+ESTIMATE = (
+    "No model is set, so the rules were not read: these are estimates from precedent, "
+    "that is, from the team's earlier decisions on similar text."
+)
+_MODES = {
+    "silent": "silent mode: it writes nothing at all",
+    "shadow": "shadow mode: it leaves traces for moderators, and takes no action",
+    "enforce": "enforce mode: it acts where the gate is open",
+    "replay": "a replayed log",
+}
+_WHOSE = {
+    Source.BOT: "The bot's proposal",
+    Source.AUTOMOD: "AutoModerator's action",
+    Source.MODERATOR: "The moderator's decision",
+    Source.CALLER: "The proposal sent over the API",
+}
+
+
+def wrapped(text: str, lead: str = "") -> str:
+    """One paragraph. Every line after the first is indented, so no text can pose as ours."""
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(
+        one_line(text),
+        max(width, 40),
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+    )
+
+
+def when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
+
+
+def status_lines(status: Status) -> Iterator[str]:
+    yield f"r/{status.community}: {_MODES[status.mode]}"
+    if status.paused_by:
+        yield wrapped(f"PAUSED by {status.paused_by}. `modgate resume` lets it act again.", "  ")
+    for problem in status.problems:
+        yield wrapped(problem, "  PROBLEM: ")
+    if status.mode != "replay":
+        yield f"  Queue last read: {when(status.last_poll_at)}"
+        yield f"  Last new item:   {when(status.last_item_at)}"
+        yield f"  In the queue: {status.waiting:,}. Audits still to make: {status.audits_to_do:,}."
+    if status.auditor:
+        auditor = ESTIMATE if status.is_estimate else f"Audits are made by {status.auditor}."
+        yield wrapped(f"Rules version {status.rules_version}. {auditor}", "  ")
+    yield ""
+    yield from cohort_lines(status.cohorts)
+
+
+def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterator[str]:
+    """Open cohorts first. With `most`, the smaller shut ones are only counted."""
+    ordered = sorted(cohorts, key=lambda cohort: not cohort.standing.open)
+    shown = [c for place, c in enumerate(ordered) if c.standing.open or place < (most or 1e9)]
+    for cohort in shown:
+        standing = cohort.standing
+        yield wrapped(cohort.label, "  OPEN  " if standing.open else "  shut  ")
+        lead = " " * 8
+        if standing.proposals:
+            yield wrapped(
+                f"{standing.proposals:,} proposals: {percent(standing.di.rate)} defensible, "
+                f"{percent(standing.ai.rate)} ambiguous. Moderators disagreed with "
+                f"{standing.dissent.count:,} of {standing.dissent.total:,} clear ones.",
+                lead,
+            )
+        if standing.shut_reason and not standing.open:
+            yield wrapped(standing.shut_reason, f"{lead}It shut: ")
+        yield from (wrapped(lack, f"{lead}- ") for lack in standing.lacks)
+        if standing.wait:
+            yield f"{lead}Could open: {standing.wait}."
+    if len(shown) < len(ordered):
+        yield f"  {len(ordered) - len(shown)} smaller groups are shut too; --json lists them."
+
+
+def trace_lines(trace: Trace) -> Iterator[str]:
+    yield one_line(f"{trace.code} in r/{trace.community}  {trace.link or trace.item_id}")
+    if trace.content is None or trace.context is None:
+        yield "  Its text has been erased."
+    else:
+        if trace.context.post:
+            yield wrapped(one_line(trace.context.post, 300), "  Post:    ")
+        if trace.context.parent:
+            yield wrapped(one_line(trace.context.parent, 300), "  Parent:  ")
+        yield wrapped(trace.content.text, "  Item:    ")
+    if trace.edited_since:
+        yield "  It has been edited since, so this audit no longer counts."
+    if trace.automod_reason is not None:
+        yield wrapped(f"AutoModerator held it: {trace.automod_reason or 'no reason given'}", "  ")
+    if trace.verdict:
+        reason = f" ({trace.verdict_reason})" if trace.verdict_reason else ""
+        yield wrapped(
+            f"{trace.verdict_by or 'A moderator'} {DONE[trace.verdict]} it{reason}.", "  "
+        )
+    for each in trace.history:
+        yield wrapped(f"{when(each.at)}: {each.what} by {each.by}. {each.reason}", "  ")
+    if trace.blind:
+        yield "\nThis is a blind case: the bot's view stays hidden until a moderator decides it."
+    elif not trace.audit and not trace.other_audits:
+        yield "\nThe bot has not audited it."
+    for audit in filter(None, (trace.audit, *trace.other_audits)):
+        yield ""
+        yield from _audit_lines(audit)
+
+
+def _audit_lines(audit: ShownAudit) -> Iterator[str]:
+    by = "an estimate from precedent" if audit.auditor == PRECEDENT_AUDITOR else audit.auditor
+    yield one_line(f"{_WHOSE[audit.source]}: {audit.proposed}, {audit.support} ({by})")
+    if audit.rule:
+        lead = "  Rule:       " if audit.proposed is Action.REMOVE else "  Close rule: "
+        yield wrapped(f"{audit.rule.title} (rules version {audit.rules_version})", lead)
+        if audit.rule.text:
+            yield wrapped(one_line(audit.rule.text, 600), " " * 14)
+    if audit.evidence:
+        yield wrapped(f"“{audit.evidence}”", "  Evidence:   ")
+    yield wrapped("erased" if audit.reasoning is None else audit.reasoning, "  Reasoning:  ")
+    yield f"  Opposite:   {'could be defended too' if audit.inverse else 'could not be defended'}"
+    yield f"  Stability:  {'unknown' if audit.stability is None else f'{audit.stability:.2f} of 1'}"
+    if audit.source is Source.BOT:
+        yield wrapped(audit.why, "  Outcome:    ")
+        for place, each in enumerate(audit.precedents):
+            done = DONE[each.action] if each.action else "undecided"
+            text = "(erased)" if each.text is None else one_line(each.text, 50)
+            lead = " " * 14 if place else "  Precedents: "
+            yield f"{lead}{each.code} {done:<8} {each.similarity:4.0%} alike  {text}"

@@ -1,0 +1,1 @@
+"""Following the queue, the log and the rules of each community."""

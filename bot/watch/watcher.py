@@ -1,0 +1,111 @@
+"""Keeping each community's access, rules, queue and log up to date."""
+
+from datetime import UTC, datetime, timedelta
+
+import structlog
+
+from bot.checks.access import missing_access
+from bot.errors import RedditAccessError, RedditRejectedError
+from bot.pipeline.core import Pipeline
+from bot.reddit.client import Reddit
+from bot.store.communities import ensure_community, lock_community, set_problem
+from bot.store.rulebooks import find_edition, save_rules
+from bot.store.tables import Community
+from bot.watch.modlog import LogFollower
+from bot.watch.queue import poll_queue
+from rules import RulesError
+
+log = structlog.get_logger()
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+# How soon after the last reading a log entry makes us read the rules again. Bots rewrite
+# sidebars and wiki pages all day.
+_RULE_CHANGES = {
+    **dict.fromkeys(("createrule", "editrule", "deleterule", "reorderrules"), timedelta(0)),
+    **dict.fromkeys(("editsettings", "wikirevise", "community_widgets"), timedelta(minutes=5)),
+}
+
+
+class Watcher:
+    def __init__(self, reddit: Reddit, pipeline: Pipeline) -> None:
+        self._reddit = reddit
+        self._pipeline = pipeline
+        self._store = pipeline.store
+        self._settings = pipeline.settings
+        self._log = LogFollower(reddit, pipeline)
+        self._names = [community.name for community in self._settings.community]
+        self._refreshed: dict[str, datetime] = {}
+        self._due = dict.fromkeys(self._names, _NEVER)
+        self._seen_entries: set[str] = set()
+        self.ready: list[str] = []  # with access, rules and a backfilled log
+        self.blocked: dict[str, str] = {}  # community -> why it cannot be watched
+
+    def due(self, now: datetime) -> list[str]:
+        """The communities to refresh, the longest overdue first."""
+        return sorted((n for n in self._names if self._due[n] <= now), key=self._due.__getitem__)
+
+    def refresh(self, name: str, now: datetime) -> None:
+        """Check access and read the rules; the first time, backfill the log too."""
+        with self._store.write() as session:
+            backfilled = ensure_community(session, name, now).log_read_until is not None
+        self._reddit.me()  # a refused login is not this community's fault: let it raise
+        self._due[name] = now  # so that one which fails does not keep the others waiting
+        obstacle = self._check_access(name) or self._read_rules(name, now)
+        if obstacle is None:
+            self._pipeline.terms(name, now)
+            if not backfilled:
+                log.info("reading the mod log's history", community=name)
+                self._log.backfill(name, now)
+            self.blocked.pop(name, None)
+        else:
+            self.blocked[name] = obstacle
+        self._refreshed[name] = now
+        self._due[name] = now + timedelta(minutes=self._settings.watch.rules_minutes)
+        self.ready = [n for n in self._names if n in self._refreshed and n not in self.blocked]
+
+    def poll(self, now: datetime) -> None:
+        """The queue comes first, so that what is decided meanwhile is known before it is judged."""
+        if len(self.blocked) == len(self._names):
+            raise RedditAccessError(" ".join(self.blocked.values()))
+        if not self.ready:
+            return
+        poll_queue(self._reddit, self._pipeline, self.ready, now)
+        entries = self._log.follow(self.ready)
+        for entry in entries:
+            if entry.kind in _RULE_CHANGES and entry.id not in self._seen_entries:
+                soonest = self._refreshed[entry.community] + _RULE_CHANGES[entry.kind]
+                self._due[entry.community] = min(self._due[entry.community], soonest)
+        self._seen_entries = {entry.id for entry in entries}
+
+    def _check_access(self, name: str) -> str | None:
+        """Note all that the account lacks, and return it if the queue cannot be read."""
+        try:
+            moderators = self._reddit.moderators(name)
+            missing = missing_access(self._reddit, self._settings.of(name), moderators)
+        except (RedditAccessError, RedditRejectedError) as error:
+            moderators, missing = {}, [str(error)]
+        for line in missing:
+            log.warning(line, community=name)
+        with self._store.write() as session:
+            community = lock_community(session, name)
+            community.moderators = sorted(moderators)
+            set_problem(community, "access", " ".join(missing))
+        me = self._reddit.me().lower()
+        held = {
+            right for who, rights in moderators.items() if who.lower() == me for right in rights
+        }
+        return None if held & {"all", "posts"} else " ".join(missing)
+
+    def _read_rules(self, name: str, now: datetime) -> str | None:
+        """A failed reading keeps the stored version. Returns the failure if there is none."""
+        problem = None
+        try:
+            sources = self._reddit.rule_sources(name, self._settings.of(name).wiki_pages)
+            with self._store.write() as session:
+                save_rules(session, name, sources, now)
+        except (RedditAccessError, RedditRejectedError, RulesError) as error:
+            problem = f"The rules of r/{name} cannot be read: {error}"
+            log.warning(problem, community=name)
+        with self._store.write() as session:
+            set_problem(session.get_one(Community, name), "rules", problem)
+            return None if find_edition(session, name) else problem

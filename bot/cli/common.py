@@ -3,13 +3,20 @@
 import functools
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from bot.errors import ModgateError
 from bot.escape import for_terminal
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from bot.store import Store
+    from bot.store.tables import Community
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 community_option = click.option(
@@ -54,3 +61,66 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         length=total, label=label, file=stderr, hidden=not stderr.isatty(), show_pos=True
     ) as bar:
         yield bar.update
+
+
+@dataclass(frozen=True)
+class History:
+    """The decisions that a command was pointed at: the live store's, a kept replay's or a log's."""
+
+    log_file: Path | None
+    rule_files: tuple[Path, ...]
+    columns: tuple[str, ...]
+    kept: Path | None
+    community: str | None
+
+    def refuse_overwriting(self, out: Path | None, settings: "Settings") -> None:
+        live = Path(settings.store.url.get_secret_value().removeprefix("sqlite:///"))
+        inputs = (self.log_file, *self.rule_files, self.kept, live)
+        if out and out.resolve() in {file.resolve() for file in inputs if file}:
+            raise ModgateError(f"--out would overwrite {out}. Choose another name.")
+
+    @contextmanager
+    def open(self, settings: "Settings") -> Iterator[tuple["Store", "Community"]]:
+        """A log is replayed first, and kept if --store is given too."""
+        from bot.cli.replay import replaying
+        from bot.store import Store
+        from bot.store.communities import choose_community
+
+        name = self.community
+        if not self.log_file and (self.rule_files or self.columns):
+            raise ModgateError("--rules and --column describe a log. Name the LOG file too.")
+        if not self.log_file and self.kept and not self.kept.is_file():
+            raise ModgateError(
+                f"There is no replay at {self.kept}. Make one with `modgate replay LOG --store`."
+            )
+        with ExitStack() as stack:
+            if self.log_file:
+                result, _ = stack.enter_context(
+                    replaying(
+                        settings, self.log_file, self.rule_files, self.columns, name, self.kept
+                    )
+                )
+                store, name = result.store, result.community
+            elif self.kept:
+                store = stack.enter_context(Store.at(self.kept, create=False))
+            else:
+                store = stack.enter_context(Store.open(settings, create=False))
+            with store.read() as session:
+                community = choose_community(session, name)
+            yield store, community
+
+
+def with_history(command: Callable[..., None]) -> Callable[..., None]:
+    """Add [LOG], --rules, --column, --store and --community, and pass them as `history`."""
+    from bot.cli.replay import FILE, log_options  # here, since that module imports this one
+
+    @click.argument("log_file", metavar="[LOG]", type=FILE, required=False)
+    @log_options
+    @click.option("--store", "kept", type=FILE, help="A replay kept with `replay --store`.")
+    @community_option
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        history = History(*(options.pop(field.name) for field in fields(History)))
+        command(history=history, **options)
+
+    return run

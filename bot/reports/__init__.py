@@ -1,0 +1,1 @@
+"""The weekly report: its figures, its three forms, and when it is sent."""

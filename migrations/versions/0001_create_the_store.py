@@ -22,12 +22,23 @@ def upgrade() -> None:
         sa.Column("paused_by", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
         sa.Column("moderators", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("log_read_until", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
-        sa.Column("log_checked_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("last_poll_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("last_item_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("problems", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_community")),
     )
+    op.create_table(
+        "console_pass",
+        sa.Column("digest", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("moderator", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("communities", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("is_invitation", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_console_pass")),
+    )
+    with op.batch_alter_table("console_pass", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_console_pass_moderator"), ["moderator"], unique=False)
+
     op.create_table(
         "model_calibration",
         sa.Column("id", sa.Integer(), nullable=False),

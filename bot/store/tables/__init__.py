@@ -2,6 +2,7 @@
 
 from sqlmodel import SQLModel
 
+from bot.store.tables.access import ConsolePass
 from bot.store.tables.cases import Case, CaseText, LogRow
 from bot.store.tables.communities import Community, Event, RulebookVersion
 from bot.store.tables.decisions import Decision, DecisionText, Job, Outcome, Priority, Source
@@ -14,6 +15,7 @@ __all__ = [
     "Case",
     "CaseText",
     "Community",
+    "ConsolePass",
     "Decision",
     "DecisionText",
     "Event",

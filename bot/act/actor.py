@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.act.log_check import check_reports, check_verdicts
 from bot.act.news import plan_news
@@ -35,11 +35,15 @@ class Actor:
         reddit: Reddit,
         stop: threading.Event | None = None,
         *,
+        clock: Callable[[], datetime] | None = None,
         monotonic: Callable[[], float] = time.monotonic,
+        before_write: Callable[[], None] = lambda: None,
     ) -> None:
         self._settings, self._store, self._reddit = settings, store, reddit
         self._stop = stop or threading.Event()
-        self._monotonic = monotonic
+        self._clock, self._monotonic = clock, monotonic
+        self._before_write = before_write
+        self._began: dict[datetime, float] = {}
         self._steps = all_steps(store, reddit)
         self._schedule = Schedule(self._steps)
         self._rereads = Rereads(reddit, monotonic)
@@ -61,6 +65,7 @@ class Actor:
         community's problems and tried again later.
         """
         self._rereads.clear()
+        self._moment(now)
         sender = Sender(
             self._settings,
             self._store,
@@ -69,8 +74,9 @@ class Actor:
             self._rereads,
             self._schedule,
             now,
-            self._monotonic,
+            lambda: self._moment(now),
             self._stop.is_set,
+            self._before_write,
         )
         failures = 0
         for row, upcoming in self._rows(sender, now, until):
@@ -85,6 +91,13 @@ class Actor:
                 if failures >= _OUTAGE:
                     raise
         return sender.writes
+
+    def _moment(self, now: datetime) -> datetime:
+        """The true time. A long step passes the same `now` to many calls."""
+        if self._clock:
+            return max(now, self._clock())
+        self._began = {now: self._began.get(now, self._monotonic())}
+        return now + timedelta(seconds=self._monotonic() - self._began[now])
 
     def _rows(
         self, sender: Sender, now: datetime, until: float | None

@@ -49,18 +49,15 @@ class Sender:
         rereads: Rereads,
         schedule: Schedule,
         now: datetime,
-        monotonic: Callable[[], float],
+        moment: Callable[[], datetime],
         is_stopped: Callable[[], bool],
+        before_write: Callable[[], None],
     ) -> None:
         self._settings, self._store, self._reddit = settings, store, reddit
         self._steps, self._rereads, self._schedule = steps, rereads, schedule
-        self._now, self._monotonic, self._began = now, monotonic, monotonic()
-        self._is_stopped = is_stopped
+        self._now, self._moment = now, moment
+        self._is_stopped, self._before_write = is_stopped, before_write
         self.writes = 0
-
-    @property
-    def moment(self) -> datetime:
-        return self._now + timedelta(seconds=self._monotonic() - self._began)
 
     def attend(self, row: OutboxRow, upcoming: Iterable[str]) -> None:
         """Take one row a step further. It is safe in the store, whatever this raises."""
@@ -79,7 +76,7 @@ class Sender:
         except RedditRejectedError as error:
             self._rejected(row, step, error)
         except RedditAccessError as error:
-            self._schedule.rest(row, self.moment + _REST_AFTER_REFUSAL)
+            self._schedule.rest(row, self._moment() + _REST_AFTER_REFUSAL)
             self._failed(row, step, error)
         except RedditUnavailableError as error:
             self._failed(row, step, error)
@@ -104,11 +101,13 @@ class Sender:
             if write is None:
                 return
             self._mark(turn, step, item, account)
+        # If this raises, the row stays marked: it may be another bot's by now.
+        self._before_write()
         if step.rereads and not self._rereads.is_fresh:
             self._unmark(row)  # the store kept us waiting
             return
         self._rereads.forget(row.item_id or "")
-        self._schedule.called(row, self.moment)
+        self._schedule.called(row, self._moment())
         try:
             result_id = write()
         except (RedditBusyError, RedditAccessError, RedditRejectedError):
@@ -144,7 +143,7 @@ class Sender:
         timeout = self._settings.reddit.timeout if self._settings.reddit else 0
         row.state, row.account, row.watched = WriteState.SENDING, account, step.watched
         row.sent_at = self._now
-        row.lands_by = self.moment + timedelta(seconds=timeout + LATE_SECONDS)
+        row.lands_by = self._moment() + timedelta(seconds=timeout + LATE_SECONDS)
         row.attempts += 1
         if item and row.attempts == 1:
             row.was_filtered, row.was_approved_at = item.held_by is not None, item.approved_at
@@ -157,7 +156,7 @@ class Sender:
                 setattr(turn.row, name, getattr(before, name))
 
     def _read_back(self, row: OutboxRow, step: Step, item: Item | None) -> None:
-        self._schedule.called(row, self.moment)
+        self._schedule.called(row, self._moment())
         may_yet_land = row.lands_by is not None and self._now < row.lands_by
         found = step.read_back(row, item)
         if found is None and not may_yet_land and step.is_in_log(row):
@@ -191,7 +190,7 @@ class Sender:
             # An unclear reply is read back at once.
             if stored.state is not WriteState.SENDING or row.state is WriteState.SENDING:
                 seconds = min(2 ** min(stored.failures, 20), _LONGEST_BACKOFF_SECONDS)
-                stored.due_at = self.moment + timedelta(seconds=seconds)
+                stored.due_at = self._moment() + timedelta(seconds=seconds)
             if isinstance(error, RedditAccessError):
                 set_problem(turn.community, _problem_of(row), str(error))
                 is_spent = step.patience is not None and stored.failures >= step.patience

@@ -32,7 +32,7 @@ class Store:
             sa.event.listen(self.engine, "connect", _configure_sqlite)
             sa.event.listen(self.engine, "begin", _begin_sqlite)
         self._writer = self.engine.execution_options(writes=True)
-        with self._failing_clearly():
+        with self.failing_clearly():
             upgrade(self.engine, self._writer)
 
     @classmethod
@@ -55,7 +55,7 @@ class Store:
 
         Only the pipeline passes `with_blind`; nothing that people see may.
         """
-        with self._failing_clearly(), Session(self.engine, expire_on_commit=False) as session:
+        with self.failing_clearly(), Session(self.engine, expire_on_commit=False) as session:
             if not with_blind:
                 sa.event.listen(session, "do_orm_execute", _hide_blind)
             yield session
@@ -64,7 +64,7 @@ class Store:
     def write(self) -> Iterator[Session]:
         """One transaction. SQLite has one writer, so never call the network inside it."""
         with (
-            self._failing_clearly(),
+            self.failing_clearly(),
             Session(self._writer, expire_on_commit=False) as session,
             session.begin(),
         ):
@@ -80,7 +80,7 @@ class Store:
         self.close()
 
     @contextmanager
-    def _failing_clearly(self) -> Iterator[None]:
+    def failing_clearly(self) -> Iterator[None]:
         try:
             yield
         except sa.exc.DatabaseError as error:

@@ -1,0 +1,42 @@
+"""Sending what a command has queued, when no bot is running to do it."""
+
+from bot.act.actor import Actor
+from bot.errors import ModgateError
+from bot.pipeline.auditors import auditor_for
+from bot.pipeline.core import Pipeline
+from bot.precedents.embedding import Embedder
+from bot.reddit.client import Reddit
+from bot.service.lease import lease_on
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.communities import all_communities
+from bot.store.ledger import StoreLedger, real_time
+from bot.watch.modlog import LogFollower
+
+
+def deliver(settings: Settings, store: Store) -> bool:
+    """Send the outbox and return True, or return False if a running bot will.
+
+    If Reddit fails, its error is raised and the rows stay queued.
+    """
+    with lease_on(store) as lease:
+        if not lease.acquire():
+            return False
+        if settings.reddit is None:
+            raise ModgateError(
+                "It is queued, but the config has no [reddit] section to send it with. "
+                "Run `modgate init`, then `modgate run`."
+            )
+        reddit = Reddit(settings.reddit)
+        _read_log(settings, store, reddit)  # a moderator may have acted since the bot last looked
+        Actor(settings, store, reddit, before_write=lease.check).send(real_time())
+        return True
+
+
+def _read_log(settings: Settings, store: Store, reddit: Reddit) -> None:
+    with store.read() as session:
+        followed = {each.name for each in all_communities(session) if each.log_read_until}
+    if names := [each.name for each in settings.community if each.name in followed]:
+        embedder = Embedder(settings.precedents.embedding_model)
+        auditor = auditor_for(settings.model, StoreLedger(store))
+        LogFollower(reddit, Pipeline(settings, store, embedder, auditor)).follow(names)

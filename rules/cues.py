@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from rules.wording import fold, split_number
 
+TICKS_AND_CROSSES = tuple("✅✔✓❌✖✗✘🚫⛔")
+
 
 def any_of(
     phrases: str, before: str = r"(?<![^\W_])", after: str = r"(?![^\W_])"
@@ -29,30 +31,35 @@ _RULES = any_of(
 _OTHER = any_of(
     r"""links?; filters?; filter~; related; subreddits; subs; reddits; communities; resources;
     schedules?; calendar; events?; upcoming; standings; scores?; scoreboard; fixtures; results;
-    leaderboard; stats; roster; faqs?; frequently asked; megathreads; weekly threads; recurring;
-    discord; irc; chat; social; friends; partners?; network; credits?; header; banner; archives?;
-    features; recommended; see also; contents; glossary; moderators; mod team; contact; about us;
-    introduction; welcome; overview; preamble; changelog; appeals?; liens; ressources; calendrier;
-    événements; sous-reddits; enlaces; recursos; filtros; calendario; wochenplan; termine;
-    tabelle"""
+    leaderboard; stats; roster; megathreads; weekly threads; recurring; discord; irc; chat; social;
+    friends; partners?; network; header; banner; archives?; features; recommended; see also;
+    glossary; liens; ressources; calendrier; événements; sous-reddits; enlaces; recursos;
+    filtros; calendario; wochenplan; termine; tabelle"""
+)
+_PREFACE = any_of(
+    r"""faqs?; frequently asked; credits?; contents; moderators; mod team; contact; about us;
+    introduction; welcome; overview; preamble; changelog; appeals?"""
 )
 _DATA = any_of(
     r"""date; time; day; when; score; pts; points; team; home; away; opponent; rank; pos; w; l;
     status; subreddit; guest; event; price; datum; tag; uhrzeit; jour; heure; fecha; hora;
     día"""
 )
-_FORBIDDING = any_of(r"""(?:not|never|n't) (?:be )?(?:allow|permit|tolerat|accept|welcom)~;
+_FORBIDDING = any_of(
+    r"""(?:not|never|n't) (?:be )?(?:allow|permit|tolerat|accept|welcom)~;
     (?:do|does|is|are|wo)n'?t (?:be )?(?:allow|permit|tolerat|accept|welcom)~; prohibited;
     forbidden; disallow~; banned; bannable; off-limits; unacceptable; zero tolerance;
     (?:be|is|are|get|gets|being) (?:\w+ )?(?:removed|deleted|locked); subject to removal;
-    (?:we|mods) (?:will |may )?remove; results? in (?:\w+ ){0,3}(?:bans?|removal);
-    grounds for; verboten; untersagt; unerwünscht; nicht (?:erlaubt|gestattet|geduldet|erwünscht);
-    gelöscht; entfernt; interdit~; (?:sera|seront) (?:retir|supprim)~; pas (?:tolér|autoris|permis)~;
-    prohibid~; no se (?:permit|admit|acept|toler)~; no est~ permitid~; (?:removid|eliminad)~;
-    proibid~; não (?:é|são|será|serão) (?:permitid|tolerad)~; vietat~; non (?:è|sono) (?:ammess|consentit)~;
-    verboden; niet toegestaan; förbjud~; forbudt; (?:inte|ikke) till~; kielletty; zakaz~;
-    zabronion~; netoleruj~; tilos; interzis~; yasak~; dilarang; запрещ~; заборон~; απαγορ~;
-    \w{0,30}(?:禁止|금지)\w{0,30}""")
+    (?:we|mods) (?:will |may )?remove; results? in (?:\w+ ){0,3}(?:bans?|removal); grounds for;
+    verboten; untersagt; unerwünscht; nicht (?:erlaubt|gestattet|geduldet|erwünscht);
+    gelöscht; entfernt; interdit~; (?:sera|seront) (?:retir|supprim)~;
+    pas (?:tolér|autoris|permis)~; prohibid~; no se (?:permit|admit|acept|toler)~;
+    no est~ permitid~; (?:removid|eliminad)~; proibid~;
+    não (?:é|são|será|serão) (?:permitid|tolerad)~; vietat~;
+    non (?:è|sono) (?:ammess|consentit)~; verboden; niet toegestaan; förbjud~; forbudt;
+    (?:inte|ikke) till~; kielletty; zakaz~; zabronion~; netoleruj~; tilos; interzis~; yasak~;
+    dilarang; запрещ~; заборон~; απαγορ~; \w{0,30}(?:禁止|금지)\w{0,30}"""
+)
 _REQUIRING = any_of(
     r"""must; requires?; required; requirement; mandatory; (?:has|have|needs?) to;
     may (?:not|only); only allowed; muss; müssen; doit; doivent; obligatoire~; deben?;
@@ -85,7 +92,8 @@ _ABOUT_POSTING = any_of(
     r"""(?:re|shit|cross)?post~; comment~; submi[st]~; titles?; threads?; subreddit; spam~; memes?;
     spoiler~; flair~; nsfw; mods?; moderat~; bans?; troll~; civil~; harass~; racis~; insult~;
     (?:self-?)?promot~; advertis~; off-topic; on-topic; personal (?:attack|info)~; amas?; beitr~;
-    kommentar~; publica~; soumission~; coment~; jerk; piracy; hate; ads; rule \d+; exception to"""
+    kommentar~; publica~; soumission~; coment~; jerk; be (?:nice|kind|respectful|polite); piracy;
+    hate; ads; rule \d+; exception to"""
 )
 # A heading that is only the start of a sentence, which each entry below it finishes.
 _LEAD = any_of(
@@ -95,11 +103,12 @@ _LEAD = any_of(
     (?:removal|ban) reasons; reasons for (?:removal|a ban);
     (?:\w+ ){0,3}(?:to avoid|not to (?:post|do|submit)|(?:will|may) be removed);
     (?:what|things)(?:'s| \w+){0,3} (?:allowed|permitted|remove|removed|banned|allow|tolerate);
-    bannable; (?:nicht )?erlaubt; verboten; (?:un)?erwünscht; interdits?;
-    à (?:ne pas )?faire; à éviter; prohibido; permitido; no se permiten?; proibido;
-    vietato; verboden; запрещено""",
+    bannable; what (?:does not |doesn't )?belongs?;
+    (?:prohibited|forbidden|disallowed|banned) \w+s; (?:nicht )?erlaubt; verboten;
+    (?:un)?erwünscht; interdits?; à (?:ne pas )?faire; à éviter; prohibido; permitido;
+    no se permiten?; proibido; vietato; verboden; запрещено""",
     before=r"^\W{0,6}(?:please )?",
-    after=r"(?: (?:here|post|submit|posts|content|topics|submissions|offenses))?[^\w]{0,6}$",
+    after=r"(?: (?:here|post|submit|posts|comments|content|topics|submissions))?[^\w]{0,6}$",
 )
 _GROUPING = any_of(
     r"""general; other; misc~; posts?; posting; submissions?; submitting; comments?; commenting;
@@ -123,7 +132,8 @@ _NAVIGATION = any_of(
     after=r"\W{0,6}$",
 )
 _ENFORCEMENT = any_of(
-    r"""offenders; violators; (?:these|the|our|following) (?:\w+ )?(?:rules|guidelines);
+    r"""offenders; violators; violations? of;
+    (?:these|the|our|following) (?:\w+ )?(?:rules|guidelines);
     rules (?:below|above); spam filter"""
 )
 _COURTESY = any_of(
@@ -146,7 +156,13 @@ def names_rules(text: str) -> bool:
 
 def names_other(text: str) -> bool:
     """Names a part of a page that holds no rules."""
-    return bool(_OTHER.search(folded(text))) and not is_normative(text) and not names_rules(text)
+    is_named = names_preface(text) or bool(_OTHER.search(folded(text)))
+    return is_named and not is_normative(text) and not names_rules(text)
+
+
+def names_preface(text: str) -> bool:
+    """Names prose that stands among rules without being one."""
+    return bool(_PREFACE.search(folded(text)))
 
 
 def names_data(header: str) -> bool:
@@ -159,7 +175,7 @@ def names_group(text: str) -> bool:
 
 
 def is_command(text: str) -> bool:
-    return bool(_COMMAND.search(folded(text)))
+    return text.startswith(TICKS_AND_CROSSES) or bool(_COMMAND.search(folded(text)))
 
 
 def is_binding(text: str) -> bool:
@@ -211,9 +227,13 @@ def points_elsewhere(text: str, *, linked: bool) -> bool:
     return not any(
         is_binding(sentence)
         or (is_command(sentence) and not _POINTER.search(sentence[:25]))
-        or (is_normative(sentence) and not (_POINTER.search(sentence) or names_rules(sentence)))
+        or (_says_much(sentence) and not (_POINTER.search(sentence) or names_rules(sentence)))
         for sentence in sentences
     )
+
+
+def _says_much(sentence: str) -> bool:
+    return is_normative(sentence) or (len(sentence.split()) > 6 and not sentence.endswith("?"))
 
 
 def is_navigation(label: str) -> bool:

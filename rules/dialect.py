@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rules.cues import TICKS_AND_CROSSES
 from rules.sources import Source
 
-MAX_LINKS = 30_000
+MAX_MARKS = 60_000
+MAX_LINES = 20_000
 MAX_LINE = 50_000
 MAX_LIST_DEPTH = 12
 _MAX_COLUMNS = 12
@@ -17,25 +19,34 @@ _EMPTY_LINK = re.compile(r"\[\]\(([^()\n]{0,300})\)")  # a hook for a stylesheet
 _SPACED_TARGET = re.compile(r"""\]\n?\(\s?((?:[#/]|http)[^()"'\n]{0,500})\)""")
 _QUOTE = re.compile(r"(?: {0,3}>(?!!) ?)+")
 _HEADING = re.compile(r" {0,3}(#{1,6})#*(.*)")
-_ITEM = re.compile(r"( *)(?:([*+-]|\d{1,3}[.)]) +|[•◦▪●‣・] *)(?=\S)")
+_ITEM = re.compile(
+    rf"""( *)(?:([*+-]|\d{{1,3}}[.)]) +|[•◦▪●‣・] *|(?=[{"".join(TICKS_AND_CROSSES)}]))(?=\S)"""
+)
 _RULER = re.compile(r" {0,3}(?:[-*_] *){3,}")
 _DIVIDER_CELL = re.compile(r" *:?-+:? *|:+")
 _EDGE = re.compile(r"\b(?:start|begin|end|stop)\b|[\W_]")
 
 
 def to_commonmark(text: str, source: Source) -> str:
-    if text.count("[") > MAX_LINKS:
-        raise source.error(f"has over {MAX_LINKS:,} links or brackets; keep only the rules in it")
     # Reddit's JSON escapes these three unless asked not to.
     text = text.replace("&amp;", "&").replace("&gt;", ">").replace("&lt;", "<")
     text = re.sub(r"<br ?/?>", " ", _DEBRIS.sub("", _COMMENT.sub("", text)))
     text = "\n".join(text.expandtabs(4).replace("\xa0", " ").splitlines())
+    text = re.sub("(?<=\\d)\ufe0f?\u20e3", ".", text)  # a digit on a keycap
     text = _EMPTY_LINK.sub("", _without_bot_regions(text))
     text = _SPACED_TARGET.sub(lambda link: f"]({link[1].strip().replace(' ', '%20')})", text)
     lines = text.split("\n")
+    _check_size(lines, source)
+    return "\n".join(_short_paragraphs(_lists(_tables(_headings(_unquoted(lines))), source)))
+
+
+def _check_size(lines: list[str], source: Source) -> None:
+    if len(lines) > MAX_LINES:
+        raise source.error(f"has over {MAX_LINES:,} lines; keep only the rules in it")
     if any(len(line) > MAX_LINE for line in lines):
         raise source.error(f"has a line of over {MAX_LINE:,} characters; break it up")
-    return "\n".join(_short_paragraphs(_lists(_tables(_headings(_unquoted(lines))), source)))
+    if sum(line.count(mark) for line in lines for mark in "[\\*~`|") > MAX_MARKS:
+        raise source.error(f"has over {MAX_MARKS:,} Markdown marks; keep only the rules in it")
 
 
 def _without_bot_regions(text: str) -> str:

@@ -64,8 +64,8 @@ def _merge(known: list[Rule], found: list[Rule]) -> list[Rule]:
             restated.setdefault(twin, []).append(rule)
     for place, twins in restated.items():
         # In a fixed order, so that moving them on the page changes nothing.
-        for twin in sorted(twins, key=lambda rule: rule.meaning):
-            known[place] = _absorb(known[place], twin)
+        for restatement in sorted(twins, key=lambda rule: rule.meaning):
+            known[place] = _absorb(known[place], restatement)
     return known + new
 
 

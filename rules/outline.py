@@ -44,6 +44,15 @@ def outline(blocks: list[Block]) -> list[Block]:
     return page.children
 
 
+def is_real_heading(block: Block) -> bool:
+    return block.kind == "heading" and block.level < _TITLE
+
+
+def introduces_list(block: Block) -> bool:
+    """Whether it is a plain line, made a heading by the list that follows it."""
+    return block.level == _INTRO
+
+
 def is_rules_heading(line: Line) -> bool:
     """Names a set of rules, as opposed to being one, such as "Follow the rules of Reddit"."""
     if not cues.names_rules(line.text) or split_number(line.text)[0]:
@@ -97,8 +106,10 @@ def _table_parts(table: Block) -> Iterator[Block]:
             line = _side_by_side(row)
             if _BULLET.match(row[0].text):
                 yield Block("item", [line])
-            else:  # only the row under a bold one explains it
-                yield Block("text", [line if above[0].is_bold else replace(line, bold=line.text)])
+            elif line.bold or above[0].is_bold:
+                yield Block("text", [line])
+            else:  # only the row right under a bold one explains it
+                yield Block("heading", [line], level=_LABEL)
     elif not is_data_table(table):
         if cues.is_command(header[0].text) and not cues.names_group(header[0].text):
             rows.insert(0, header)
@@ -134,7 +145,7 @@ def _promote(block: Block, following: Block, *, in_rule: bool) -> None:
     """Make a heading of a paragraph that works as one."""
     line = block.head
     opens_list = following.kind == "item" and following.number in (None, "1")
-    is_label = line.is_bold or (line.text.isupper() and len(line.text) < 40)
+    is_label = len(line.text) < 150 if line.is_bold else line.text.isupper() and len(line.text) < 40
     is_alone = len(block.lines) == 1 and (
         is_label or (len(line.text.split()) <= 4 and line.text[-1] != ".")
     )
@@ -154,7 +165,7 @@ def _promote(block: Block, following: Block, *, in_rule: bool) -> None:
 
 def _continues(sections: list[Block], block: Block) -> bool:
     """Whether a horizontal line only separates parts of the open section."""
-    if block.kind == "heading" and block.level <= 6:
+    if is_real_heading(block):
         return True
     if not sections[-1].children and not sections[-1].head.has_link:
         return True  # it underlines the heading
@@ -172,7 +183,8 @@ def _append(siblings: list[Block], block: Block, following: Block) -> None:
         is_midway = following.kind == "item" and following.number not in (None, "1")
         explains = is_midway or (is_habit and bool(last.number or last.head.bold))
     else:
-        explains = block.kind == "item" and bool(last.number) and not block.number
+        is_peer = block.number or (block.head.bold and last.head.bold)
+        explains = block.kind == "item" and bool(last.number) and not is_peer
     (last.children if explains else siblings).append(block)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from rules import cues
+from rules import cues, signs
 from rules.markdown import Block, Line, read_blocks
-from rules.outline import is_rules_heading, outline
+from rules.outline import introduces_list, is_rules_heading, outline
 from rules.rulebook import Rule
 from rules.sources import Source
 from rules.statements import Statement, to_rules
 
-_NEGATED = re.compile(r"(please )?(no|do not|don['’]t) (?!hesitate)", re.IGNORECASE)
+_MAY_I = re.compile(r"(can|may|am|is|are) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,12 @@ def read_page(source: Source) -> list[Rule]:
     page = _Context(is_wiki=source.kind == "wiki")
     found = list(_in_blocks(blocks, page))
     is_named_for_rules = cues.names_rules(source.name) or "draft" in source.name.lower()
-    if is_named_for_rules and (source.kind != "sidebar" or not _has_rules_heading(blocks)):
+    if is_named_for_rules and (source.kind != "sidebar" or not signs.has_rules_heading(blocks)):
         found = list(_in_blocks(blocks, replace(page, in_rules=True)))
     elif not found and source.kind == "sidebar":
-        found = list(_numbered_sentences(blocks))
+        is_bare_list = all(block.number and not block.head.has_link for block in blocks)
+        found = list(map(Statement, blocks) if is_bare_list else _numbered_sentences(blocks))
     return to_rules(found, source)
-
-
-def _has_rules_heading(blocks: list[Block]) -> bool:
-    return any(
-        is_rules_heading(block.head) or _has_rules_heading(block.children)
-        for block in blocks
-        if block.kind == "heading"
-    )
 
 
 def _numbered_sentences(blocks: list[Block]) -> Iterator[Statement]:
@@ -72,12 +65,15 @@ def _in_blocks(blocks: list[Block], context: _Context) -> Iterator[Statement]:
         if kind == "item":
             yield from _in_list(run, context)
         elif kind == "heading":
-            yield from _in_sections(run, beyond, context)
+            yield from _in_sections(run, beyond)
         elif kind == "text":
             yield from _in_prose(run, beyond, is_aside=is_structured)
 
 
 def _in_prose(run: list[Block], context: _Context, *, is_aside: bool) -> Iterator[Statement]:
+    brief = [block for block in run if len(block.text) < 120 and not block.head.has_link]
+    if signs.reads_as_rules(run, [block for block in brief if cues.is_command(block.text)]):
+        context = replace(context, in_rules=True)
     for block in run:
         text = block.text
         if all(line.is_pointer or line.is_link for line in block.lines):
@@ -85,7 +81,7 @@ def _in_prose(run: list[Block], context: _Context, *, is_aside: bool) -> Iterato
         if text.endswith(":") and not re.search(r"[.!] ", text):
             continue  # it only introduces what follows
         if not context.in_rules:
-            is_rule = _stands_alone(text)
+            is_rule = signs.stands_alone(text)
         elif is_aside:
             is_rule = cues.is_binding(text) or cues.is_exception(text) or cues.is_command(text)
         else:
@@ -96,26 +92,19 @@ def _in_prose(run: list[Block], context: _Context, *, is_aside: bool) -> Iterato
             yield (replace(context, leads=()) if is_whole else context).state(block)
 
 
-def _stands_alone(text: str) -> bool:
-    """Plainly a rule of the community, with no heading to say so."""
-    return any(
-        cues.is_about_posting(sentence)
-        and (cues.is_binding(sentence) or cues.is_exception(sentence) or _NEGATED.match(sentence))
-        for sentence in re.split(r"(?<=[.!?])\s", text)
-    )
-
-
 def _in_list(items: list[Block], context: _Context) -> Iterator[Statement]:
-    entries = [item for item in items if item.lines and not _is_signpost(item)]
-    stating = [item for item in entries if cues.is_normative(_own_words(item))]
-    is_rules = context.in_rules or _reads_as_rules(entries, stating)
+    entries = [item for item in items if item.lines and not signs.is_signpost(item)]
+    stating = [item for item in entries if cues.is_normative(signs.own_words(item))]
+    is_rules = context.in_rules or signs.reads_as_rules(entries, stating)
     commands = sum(cues.is_command(item.text) for item in entries)
     is_directory = (
-        3 * max(len(stating), commands - 1) < len(entries) < 2 * sum(map(_is_link_entry, entries))
+        3 * max(len(stating), commands - 1)
+        < len(entries)
+        < 2 * sum(map(signs.is_link_entry, entries))
     )
     for item in items:
         has_sublist = any(child.kind == "item" for child in item.children)
-        if not item.lines or (has_sublist and _opens_group(item)):
+        if not item.lines or (has_sublist and signs.opens_group(item)):
             yield from _in_section(item, replace(context, in_rules=is_rules))
         elif is_directory and not cues.is_normative(item.head.prose):
             continue
@@ -124,61 +113,27 @@ def _in_list(items: list[Block], context: _Context) -> Iterator[Statement]:
 
 
 def _is_rule_entry(item: Block, context: _Context) -> bool:
-    if _is_signpost(item) or not _is_link_entry(item):
-        return not _is_signpost(item)
+    if signs.is_signpost(item) or not signs.is_link_entry(item):
+        return not signs.is_signpost(item)
     is_expected = bool(item.number or context.leads) and context.in_rules
     return is_expected or cues.is_normative(item.text)
 
 
-def _opens_group(item: Block) -> bool:
-    if item.number or len(item.lines) > 1:
-        return False
-    is_short_lead = cues.is_lead(item.text) and cues.is_lead(item.text.rstrip(":."))
-    return is_short_lead or is_rules_heading(item.head) or cues.names_group(item.text)
-
-
-def _reads_as_rules(entries: list[Block], stating: list[Block]) -> bool:
-    on_topic = sum(cues.is_about_posting(_own_words(item)) for item in entries)
-    if len(stating) < 2:
-        return len(entries) == 1 and _stands_alone(_own_words(entries[0]))
-    return 2 * len(stating) >= len(entries) and 4 * on_topic >= len(entries)
-
-
-def _own_words(block: Block) -> str:
-    """Its first line, then whatever else is no link: a link's label proves little."""
-    lines = [*block.lines[1:], *(line for child in block.children for line in child.lines)]
-    first = "" if block.head.is_link and not lines else block.head.text
-    return " ".join([first, *(line.prose for line in lines)])
-
-
-def _has_body(section: Block) -> bool:
-    return len(section.lines) > 1 or any(block.kind != "heading" for block in section.children)
-
-
-def _is_signpost(block: Block) -> bool:
-    return block.head.is_pointer and not cues.is_binding(_own_words(block))
-
-
-def _is_link_entry(item: Block) -> bool:
-    """A link, or a subreddit with a word on what it is for."""
-    if re.match(r"/?r/\w+/?( [-–—:(]|:|$)", item.text):
-        return not cues.is_binding(item.text)
-    return all(line.is_link for line in item.lines) and not _own_words(item).strip(item.text + " ")
-
-
-def _in_sections(run: list[Block], context: _Context, led: _Context) -> Iterator[Statement]:
+def _in_sections(run: list[Block], context: _Context) -> Iterator[Statement]:
     numbered = [section for section in run if section.number]
-    stating = [section for section in numbered if cues.is_normative(_own_words(section))]
-    is_series = _reads_as_rules(numbered, stating) or any(
+    stating = [section for section in numbered if cues.is_normative(signs.own_words(section))]
+    is_series = signs.reads_as_rules(numbered, stating) or any(
         section.text.lower().startswith("rule") for section in numbered
     )
-    commands = [s for s in run if cues.is_command(s.text) and not s.head.has_link and _has_body(s)]
-    if not _reads_as_rules(run, commands):
+    commands = [
+        s for s in run if cues.is_command(s.text) and not s.head.has_link and signs.has_body(s)
+    ]
+    if not signs.reads_as_rules(run, commands):
         commands = []
     announced = False  # by a "Rules" heading with nothing under it, of the same rank
     for section in run:
         announced = announced and not cues.names_other(section.text)
-        inner = led if section.level > 10 else context
+        inner = context
         in_series = (section.number and is_series) or (commands and cues.is_command(section.text))
         if in_series or (announced and not section.head.has_link):
             inner = replace(inner, in_rules=True)
@@ -193,17 +148,16 @@ def _in_section(section: Block, context: _Context) -> Iterator[Statement]:
     last = section.lines[-1] if section.lines else Line()
     if section.number and context.in_rules:
         yield from _in_numbered(section, context)
-    elif body and _is_lead(section) and _lead_applies(section, context):
+    elif body and signs.is_lead(section) and _lead_applies(section, context):
         inner = replace(context.under(last.text), in_rules=True, leads=(*context.leads, last.text))
         if any(re.search(r",? or$", child.text) for child in body):  # alternatives: one rule
             yield context.state(section)
         else:
             yield from _in_blocks(body, inner)
-    elif is_rules_heading(section.head) or (section.level > 10 and is_rules_heading(last)):
+    elif is_rules_heading(section.head) or (introduces_list(section) and is_rules_heading(last)):
         yield from _in_rules_section(section, replace(context.under(heading), in_rules=True))
     elif cues.names_other(heading) and not _is_topic(section, context):
-        outside = _Context(is_wiki=context.is_wiki)
-        yield from _in_sections([b for b in body if b.kind == "heading"], outside, outside)
+        yield from _in_blocks(body, _Context(is_wiki=context.is_wiki))
     elif _is_one_rule(section, context):
         yield context.state(section)
     else:
@@ -214,27 +168,17 @@ def _in_numbered(section: Block, context: _Context) -> Iterator[Statement]:
     parts = [child for child in section.children if child.kind == "heading" and child.number]
     if parts and (cues.names_rules(section.text) or cues.names_group(section.text)):
         yield from _in_blocks(section.children, context.under(section.text))
-    elif not _is_signpost(section):
+    elif not signs.is_signpost(section):
         yield context.state(section)
-
-
-def _is_lead(section: Block) -> bool:
-    """Whether what stands below needs the heading's sense, as "Memes" needs "Not allowed"."""
-    last = section.lines[-1].text if section.lines else ""
-    if cues.is_lead(last) or not cues.is_forbidding(last):
-        return cues.is_lead(last)
-    entries = [child for child in section.children if child.kind in ("item", "heading")]
-    are_fragments = 2 * sum(cues.is_normative(entry.head.text) for entry in entries) < len(entries)
-    has_sections = sum(entry.kind == "heading" and entry.level <= 6 for entry in entries) > 1
-    introduces = last.endswith(":") or cues.names_rules(last) or section.level > 10
-    return are_fragments and (introduces or (has_sections and not cues.is_command(last)))
 
 
 def _lead_applies(section: Block, context: _Context) -> bool:
     """A travel guide has its "Do not:" too."""
-    text = f"{section.text} {' '.join(_own_words(child) for child in section.children[:20])}"
-    links = sum(_is_link_entry(child) for child in section.children)
-    return context.in_rules or (cues.is_about_posting(text) and 2 * links < len(section.children))
+    text = f"{section.text} {' '.join(signs.own_words(child) for child in section.children[:20])}"
+    links = sum(signs.is_link_entry(child) for child in section.children)
+    is_plain = not context.is_wiki and cues.is_lead(section.text.rstrip(":."))
+    is_about_rules = is_plain or cues.is_about_posting(text)
+    return context.in_rules or (is_about_rules and 2 * links < len(section.children))
 
 
 def _in_rules_section(section: Block, context: _Context) -> Iterator[Statement]:
@@ -250,34 +194,42 @@ def _in_rules_section(section: Block, context: _Context) -> Iterator[Statement]:
 def _is_topic(section: Block, context: _Context) -> bool:
     """Among rules, "Links" or "Discord" may head a rule about them."""
     parts = [Block("text", section.lines[1:]), *section.children]
-    return context.in_rules and any(
-        cues.is_binding(part.text) or (cues.is_command(part.text) and not part.head.has_link)
+    if not context.in_rules or cues.names_preface(section.text):
+        return False
+    return any(
+        cues.is_binding(part.text)
+        or (cues.is_command(part.text) and not part.head.has_link)
+        or (context.is_wiki and part.kind == "text" and len(part.head.prose) > 25)
         for part in parts
     )
 
 
 def _is_one_rule(section: Block, context: _Context) -> bool:
     """Whether the heading is a rule's title, and all that is below it the rule's text."""
-    heading, words = section.head.text, _own_words(section)
-    if not section.lines or _is_signpost(section) or cues.names_group(heading):
+    heading, words = section.head.text, signs.own_words(section)
+    body = words[len(heading) :].strip()
+    if not section.lines or signs.is_signpost(section) or cues.names_group(heading):
         return False
     states = cues.is_command(heading) or cues.is_binding(heading)
-    if not states and any(b.kind == "heading" and b.level <= 6 for b in section.children):
+    if not states and signs.holds_rules(section):
         return False
-    if 2 * sum(map(_is_link_entry, section.children)) > len(section.children) and not states:
+    if 2 * sum(map(signs.is_link_entry, section.children)) > len(section.children) and not states:
         return False
     if not context.in_rules:
-        is_named = states and _has_body(section) and cues.is_about_posting(heading)
-        is_answered = heading.endswith("?") and _stands_alone(words[len(heading) :])
-        return section.level <= 10 and (is_named or is_answered or _stands_alone(section.text))
+        is_named = states and signs.has_body(section) and cues.is_about_posting(heading)
+        is_answered = (heading.endswith("?") and signs.stands_alone(body)) or bool(
+            _MAY_I.match(heading) and cues.is_about_posting(heading) and cues.is_normative(body)
+        )
+        return not introduces_list(section) and (
+            is_named or is_answered or signs.stands_alone(section.text)
+        )
     if states or context.leads:
-        return section.level <= 10 or not context.leads
+        return not introduces_list(section) or not context.leads
     items = [child for child in section.children if child.kind == "item"]
     is_list_of_rules = len(items) > 2 and 2 * sum(
         bool(item.number or item.head.bold) or cues.is_command(item.text) for item in items
     ) > len(items)
-    is_listing = section.level > 10 or is_list_of_rules
-    body = words[len(heading) :].strip()
+    is_listing = introduces_list(section) or is_list_of_rules
     # A wiki's rules page holds little else, while a sidebar's headings are nested carelessly.
     is_trusted = context.is_wiki and bool(body)
     return not is_listing and (
@@ -285,19 +237,13 @@ def _is_one_rule(section: Block, context: _Context) -> bool:
     )
 
 
-def _is_guidance(section: Block) -> bool:
-    """A heading such as "Commenting", over something that is required or forbidden."""
-    is_binding = any(cues.is_binding(_own_words(child)) for child in section.children)
-    return is_binding and bool(cues.kinds_named(section.text))
-
-
 def _in_group(section: Block, context: _Context) -> Iterator[Statement]:
     if cues.names_group(section.text):
         context = context.under(section.text)
-        context = replace(context, in_rules=context.in_rules or _is_guidance(section))
+        context = replace(context, in_rules=context.in_rules or signs.is_guidance(section))
     elif not any(child.kind == "heading" or child.head.bold for child in section.children):
         # An unknown heading over a plain list: only its entries can show that they are rules.
-        is_intro = section.level > 10
+        is_intro = introduces_list(section)
         context = replace(context, in_rules=context.in_rules and is_intro)
     body = [Block("text", section.lines[1:])] * (len(section.lines) > 1) + section.children
     yield from _in_blocks(body, context)

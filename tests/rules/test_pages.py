@@ -238,3 +238,37 @@ def test_a_warning_over_whole_rules_is_no_lead():
 @pytest.mark.parametrize("heading", ["Rules (updated 3 May 2031)", "Rules updated 3 May 2031"])
 def test_a_date_or_counter_inside_a_line_is_left_out(heading):
     assert titles(f"# {heading}\n* Bikes (12 removed today)\n* English") == ["Bikes", "English"]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("# Welcome\n1. Be kind\n2. No memes\n3. Stay on topic", THREE),
+        ("Be kind.\n\nNo memes.\n\nStay on topic.", THREE),
+        ("# Rules\n1️⃣ Be kind\n\n2️⃣ No memes\n\n3️⃣ Stay on topic", THREE),
+        ("# Rules\n1. **Be kind.**\n\n* **No memes.**\n* **Stay on topic.**", THREE),
+        ("1. Civility\n2. Relevance", ["Civility", "Relevance"]),
+        ("# Rules\n✅ Routes\n❌ Selfies", ["✅ Routes", "❌ Selfies"]),
+        ("## Banned comments\n* Slurs", ["Banned comments: Slurs"]),
+        (
+            "**What doesn't belong here**\n* Cars\n\nIn general\n* Be kind",
+            ["What doesn't belong here: Cars", "Be kind"],
+        ),
+        (
+            "## Avoid\n* Photos of a bike leaning on a wall. [Click for one.](/x)",
+            ["Avoid: Photos of a bike leaning on a wall"],
+        ),
+    ],
+)
+def test_informal_sidebars(page, expected):
+    assert titles(page) == expected
+
+
+def test_a_long_wiki_page():
+    page = (
+        "# Introduction\nWe wrote these over many years of riding.\n"
+        "# Rules\n## Manners\nTreat people well.\n### Examples\n* Name-calling\n"
+        "## Links\nShortened ones hide where they lead to.\n"
+        "# FAQ\n**Can I post my survey?**\n\nOnly with approval.\n\n**Who are you?**\n\nRiders."
+    )
+    assert titles(page, "wiki", "rules") == ["Manners", "Links", "Can I post my survey?"]

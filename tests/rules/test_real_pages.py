@@ -13,7 +13,7 @@ pytestmark = needs_data
 PAGES = DATA / "rule-pages"
 COUNTS = {
     **dict.fromkeys(("boardgames", "de", "europe", "nfl", "personalfinance"), 0),
-    **{"ADHD": 20, "AskReddit": 9, "AskReddit-2021": 9, "DIY": 6, "Economics": 6, "Futurology": 13},
+    **{"ADHD": 21, "AskReddit": 9, "AskReddit-2021": 9, "DIY": 6, "Economics": 6, "Futurology": 13},
     **{"IAmA": 5, "anime": 21, "argentina": 12, "askscience": 5, "books": 9, "gadgets": 12},
     **{"explainlikeimfive": 6, "gaming": 10, "history": 15, "movies": 1, "news": 12, "quebec": 9},
     **{"politics": 12, "runescape": 11, "science": 11},
@@ -50,7 +50,7 @@ def test_each_list_is_read_whole_and_in_order():
         assert [rule.id for rule in rules] == [f"C{n}" for n in range(1, len(names) + 1)]
 
 
-@pytest.mark.parametrize(("name", "first"), [("ADHD", 5), ("ADHD.wiki", 4)])
+@pytest.mark.parametrize(("name", "first"), [("ADHD", 6), ("ADHD.wiki", 4)])
 def test_do_not_keeps_its_sense(name, first):
     negated = [
         rule.title.lower().startswith("do not: ") and rule.text.lower().startswith("do not: ")
@@ -77,7 +77,7 @@ def test_a_sidebars_rules_join_those_of_the_list(name, twins):
 
 def test_a_wiki_explains_the_sidebars_rules():
     rules = build_rulebook(community("ADHD")).community_rules
-    assert (len(rules), sum(bool(rule.wiki) for rule in rules)) == (20, 19)
+    assert (len(rules), sum(bool(rule.wiki) for rule in rules)) == (21, 19)
 
 
 @pytest.mark.parametrize("name", sorted({name.split(".")[0] for name in COUNTS}))

@@ -48,7 +48,8 @@ BAD = {
     "over 600,000 characters": ("a.md", "x" * (MAX_CHARACTERS + 1)),
     "has a line of over": ("a.md", "x" * 50_001),
     "nests lists": ("a.md", "".join(f"{' ' * n}* x\n" for n in range(20))),
-    "over 30,000 links": ("a.md", "x[" * 30_001),
+    "over 60,000 Markdown marks": ("a.md", "x[[[[[[[[[[\n" * 6_001),
+    "over 20,000 lines": ("a.md", "x\n" * 20_001),
     "is empty": ("a.md", " \n"),
     "not plain text": ("a.md", "#\0 \0R\0"),
 }

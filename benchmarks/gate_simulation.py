@@ -15,8 +15,10 @@ from random import Random
 from statistics import median
 from typing import TypeVar
 
+import numpy as np
+
 from bot.gate import Change, Gate, PlainGate
-from bot.gate.bounds import upper_bound
+from bot.gate.bounds import budget_share, proves_below, upper_bound
 from bot.items import Action
 from bot.judgement import NO_RULE, CohortKey
 from bot.settings import GateSettings
@@ -144,6 +146,27 @@ def plain_gate_opens(seed: int, truth: Truth) -> bool:
     return False
 
 
+def chance_of_opening(rate: float, limit: float) -> float:
+    """A ceiling, with no sampling, on opening when audits fail at `rate` and nothing else does.
+
+    It adds up the community and as many narrow cohorts as could gather enough cases.
+    """
+    error = 1 - SETTINGS.confidence
+    errors = [error, *(error * budget_share(place) for place in range(1, 21))]
+    return sum(_chance_of_proof(rate, limit, each) for each in errors)
+
+
+def _chance_of_proof(rate: float, limit: float, error: float) -> float:
+    clear = next(n for n in range(DECISIONS) if proves_below(0, n, SETTINGS.max_dissent, error))
+    unproven, allowed = np.array([1.0]), 0  # the chance of each count of failures
+    for total in range(1, DECISIONS + 1):
+        unproven = np.convolve(unproven, [1 - rate, rate])
+        while total - allowed >= clear and proves_below(allowed, total, limit, error):
+            allowed += 1
+        unproven[:allowed] = 0
+    return float(1 - unproven.sum())
+
+
 def _share(hits: list[bool]) -> str:
     count, runs = sum(hits), len(hits)
     return f"{count} of {runs} ({count / runs:.1%}, at most {upper_bound(count, runs):.1%})"
@@ -187,6 +210,8 @@ def main() -> None:
 
 
 def _others(seeds: range) -> Iterator[tuple[str, str]]:
+    yield "DI 0.88 opens, ceiling", f"{chance_of_opening(0.12, 1 - SETTINGS.min_di):.2%}"
+    yield "AI 0.18 opens, ceiling", f"{chance_of_opening(0.18, SETTINGS.max_ai):.2%}"
     yield "plain gate, DI 0.88 opens", _share([plain_gate_opens(s, Truth(di=0.88)) for s in seeds])
     for dissent in (0.25, 0.10):
         acts = [hidden_rule_acts(seed, dissent) for seed in seeds[:200]]

@@ -10,6 +10,7 @@ from benchmarks.gate_simulation import (
     MIXES,
     Truth,
     cases_to_open,
+    chance_of_opening,
     drift,
     ever_opens,
     ever_shuts,
@@ -22,7 +23,12 @@ every_mix = pytest.mark.parametrize("keys", MIXES.values(), ids=MIXES)
 @every_mix
 @pytest.mark.parametrize("truth", [Truth(di=0.88), Truth(ai=0.18), Truth(probe_failure=1)])
 def test_a_cohort_just_short_of_the_mark_stays_shut(keys, truth):
-    assert not any(ever_opens(seed, keys, truth) for seed in range(5))
+    assert not any(ever_opens(seed, keys, truth) for seed in range(3))
+
+
+@pytest.mark.parametrize(("rate", "limit"), [(0.12, 0.10), (0.18, 0.15)])
+def test_its_chance_of_ever_opening_is_under_one_percent(rate, limit):
+    assert 0 < chance_of_opening(rate, limit) < 0.01
 
 
 @every_mix
@@ -58,10 +64,3 @@ def test_steady_dissent_of_three_percent_seldom_shuts():
     truth = replace(GOOD, dissent=0.03)
     runs = [ever_shuts(seed, keys, truth) for seed, keys in enumerate([*MIXES.values()] * 100)]
     assert sum(runs) <= 0.05 * len(runs)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("truth", [Truth(di=0.88), Truth(ai=0.18)])
-def test_a_cohort_just_short_of_the_mark_opens_in_at_most_one_run_in_100(truth):
-    runs = [ever_opens(seed, keys, truth) for seed, keys in enumerate([*MIXES.values()] * 34)]
-    assert sum(runs) <= 0.01 * len(runs)

@@ -20,6 +20,7 @@ _NAME_KEPT = timedelta(hours=12)
 
 def plan_decisions(store: Store, settings: Settings, names: Collection[str], now: datetime) -> None:
     """Give each pending decision one row: an action or a trace."""
+    # The state as an expression, so that SQLite searches by the decision instead.
     is_planned = (
         select(OutboxRow.id)
         .where(

@@ -4,13 +4,13 @@ from tests.support.desk import open_desk
 
 
 @pytest.fixture
-def shadow(tmp_path):
-    with open_desk(tmp_path) as desk:
+def shadow(store):
+    with open_desk(store) as desk:
         yield desk
 
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(store):
     """Enforcing, with an open gate."""
-    with open_desk(tmp_path, mode="enforce", allow_approvals=True) as desk:
+    with open_desk(store, mode="enforce", allow_approvals=True) as desk:
         yield desk

@@ -133,6 +133,7 @@ def test_nothing_is_put_back_over_a_later_decision(desk):
     assert desk.written() == ["remove"]
 
 
+@pytest.mark.slow
 def test_a_moderator_who_beats_the_restoring_wins_too(desk):
     name = desk.reported()
     desk.site.faults.before("POST", "/api/remove", lambda _: desk.site.approve(name))
@@ -174,6 +175,7 @@ def test_a_removal_that_reddit_ignored_is_not_claimed(desk):
     assert desk.decision(name).outcome is Outcome.NOTHING
 
 
+@pytest.mark.slow
 def test_a_stored_log_that_is_hours_behind_still_gets_the_last_word(desk):
     name = desk.reported()
     desk.site.faults.before("POST", "/api/remove", lambda _: desk.site.approve(name))
@@ -184,6 +186,7 @@ def test_a_stored_log_that_is_hours_behind_still_gets_the_last_word(desk):
     assert desk.written() == ["remove", "approve"]
 
 
+@pytest.mark.slow
 def test_a_flood_trips_the_cap_and_sends_one_alert(desk):
     desk.restart(max_actions_per_hour=3)
     for _ in range(2):

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from bot.act import mail
 from bot.store.references import code_of
 from bot.store.tables import Event
@@ -41,12 +43,14 @@ def test_news_from_silent_mode_is_not_sent_later(shadow):
     assert shadow.mail() == []
 
 
+@pytest.mark.slow
 def test_a_model_problem_is_told_once_a_day(shadow):
     shadow.change(problems={"model": "The model is down.", "spend": "The budget is spent."})
     shadow.settle(5, seconds=7 * 3600)
     assert len(shadow.mail()) == 2
 
 
+@pytest.mark.slow
 def test_each_local_day_with_actions_gets_one_digest(desk):
     desk.restart(timezone="Asia/Tokyo")  # it is 21:00 there
     desk.reported()

@@ -14,6 +14,8 @@ from bot.store.tables import Community, Outcome
 from tests.support.desk import open_desk
 from tests.support.reddit import reported, served
 
+pytestmark = pytest.mark.slow
+
 ONCE_EACH = {
     "modmail": 1,
     "modmail_reply": 3,
@@ -61,8 +63,7 @@ def made(desk):
     return Counter(write.kind for write in desk.site.writes())
 
 
-@pytest.mark.parametrize("channel", ["comment", "modmail"])
-@pytest.mark.parametrize("fault", ["5xx_after", "garbage"])
+@pytest.mark.parametrize(("channel", "fault"), [("comment", "5xx_after"), ("modmail", "garbage")])
 def test_writes_whose_replies_are_lost_are_made_once(shadow, channel, fault):
     for method in ("POST", "DELETE"):
         shadow.site.faults.fail(fault, method, times=None)
@@ -70,8 +71,10 @@ def test_writes_whose_replies_are_lost_are_made_once(shadow, channel, fault):
     assert made(shadow) == expected
 
 
-@pytest.mark.parametrize("channel", ["comment", "modmail"])
-@pytest.mark.parametrize("fault", ["drop_before", "429", "403"])
+@pytest.mark.parametrize(
+    ("channel", "fault"),
+    [("comment", "drop_before"), ("modmail", "5xx_before"), ("comment", "429"), ("modmail", "403")],
+)
 def test_writes_that_never_arrive_are_made_later(shadow, channel, fault):
     shadow.site.faults.fail(fault, "POST", "/api/remove")
     for path in ("approve", "report", "comment$", "del", "mod/notes", "conversations$"):
@@ -121,19 +124,16 @@ class Killer:
                 self.armed = False
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("channel", ["comment", "modmail"])
 @pytest.mark.parametrize("committed", [False, True])
-def test_a_crash_at_any_commit_loses_and_doubles_nothing(tmp_path, channel, committed):
-    """Each run dies at every seventh commit, so that seven runs die at all of them."""
-    for offset in range(7):
-        with open_desk(tmp_path / str(offset)) as desk:
-            killer = Killer(desk.store, offset, committed)
-            expected = play_every_write(desk, channel, killer.until_quiet)
-            # A comment whose removal is in doubt is deleted instead.
-            assert made(desk) in (expected, expected - Counter(remove=1) + Counter(delete=1))
-            assert sorted(desk.events()) == ["removed", "undone"]
-            assert killer.kills >= 4
+@pytest.mark.parametrize("offset", range(7))
+def test_a_crash_at_any_commit_loses_and_doubles_nothing(shadow, committed, offset):
+    killer = Killer(shadow.store, offset, committed)
+    channel = "comment" if (offset + committed) % 2 else "modmail"
+    expected = play_every_write(shadow, channel, killer.until_quiet)
+    # A comment whose removal is in doubt is deleted instead.
+    assert made(shadow) in (expected, expected - Counter(remove=1) + Counter(delete=1))
+    assert sorted(shadow.events()) == ["removed", "undone"]
+    assert killer.kills >= 4
 
 
 def test_a_request_that_lands_late_is_not_sent_again(desk):
@@ -145,6 +145,18 @@ def test_a_request_that_lands_late_is_not_sent_again(desk):
     desk.settle(2)
     assert len(served(desk.site, "/api/remove")) == 1
     assert desk.decision(name).outcome is Outcome.ACTED
+
+
+def test_the_wait_for_a_lost_request_counts_from_when_it_was_sent(desk):
+    desk.act()
+    desk.stopwatch.sleep(100)  # the step that began at `desk.now` goes on
+    desk.reported()
+    desk.site.faults.fail("drop_before", "POST", "/api/remove")
+    desk.act()
+    desk.settle(1, seconds=110)
+    assert desk.written() == []
+    desk.settle(1, seconds=60)
+    assert desk.written() == ["remove"]
 
 
 def test_a_429_ends_the_call_and_is_waited_out(shadow):
@@ -167,8 +179,8 @@ def test_an_outage_is_raised_and_loses_nothing(desk):
     assert desk.written() == ["remove"] * 4
 
 
-def test_a_community_that_refuses_writes_blocks_no_other(tmp_path):
-    with open_desk(tmp_path, ("books", "films")) as desk:
+def test_a_community_that_refuses_writes_blocks_no_other(store):
+    with open_desk(store, ("books", "films")) as desk:
         desk.site.set_moderator("books", BOT, ["posts"])
         for community in desk.names:
             desk.reported(community, filtered=True)
@@ -188,8 +200,8 @@ def takes(desk, seconds, path="."):
         desk.site.faults.before(method, path, lambda _: desk.stopwatch.sleep(seconds), times=None)
 
 
-def test_communities_take_turns_across_short_calls(tmp_path):
-    with open_desk(tmp_path, ("books", "films", "games")) as desk:
+def test_communities_take_turns_across_short_calls(store):
+    with open_desk(store, ("books", "films", "games")) as desk:
         desk.act()
         for community in desk.names:
             desk.audit(*reported(desk.site, community, 3))

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from bot.sandbox import BOT
 from bot.store.references import code_of
 from bot.store.tables import DecisionText, OutboxRow, Outcome
@@ -68,6 +70,7 @@ def test_a_filtered_item_without_an_author_gets_nothing(shadow):
     assert shadow.decision(name).outcome is Outcome.NOTHING
 
 
+@pytest.mark.slow
 def test_notes_keep_within_their_own_limit(shadow):
     for _ in range(31):
         shadow.reported(filtered=True)

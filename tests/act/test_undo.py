@@ -42,6 +42,7 @@ def test_undo_works_while_paused_retracts_the_notice_and_is_final(desk):
     assert desk.decision(name).outcome is Outcome.TRACED
 
 
+@pytest.mark.slow
 def test_a_notice_by_modmail_is_followed_up_where_the_author_sees_it(desk):
     desk.restart(removal_notice="modmail")
     desk.reported()
@@ -62,6 +63,7 @@ def test_an_undo_before_the_notice_cancels_it(desk):
     assert desk.written() == ["remove", "approve"]
 
 
+@pytest.mark.slow
 def test_a_range_takes_only_what_is_in_it_and_untouched(desk):
     desk.reported()
     desk.settle(1)
@@ -80,6 +82,7 @@ def test_a_range_takes_only_what_is_in_it_and_untouched(desk):
     assert message.count("Not undone") == 2
 
 
+@pytest.mark.slow
 def test_two_undos_shut_the_gate(desk):
     desk.reported()
     desk.reported()
@@ -101,6 +104,7 @@ def test_publishing_what_a_filter_hid_must_be_confirmed(desk):
     assert desk.site.item(name).state == "approved"
 
 
+@pytest.mark.slow
 def test_undoing_an_approval_requeues_it_or_hides_it_again(desk):
     desk.restart(allow_publishing_filtered=True)
     seen = desk.reported(proposed=Action.APPROVE)
@@ -121,6 +125,7 @@ def test_silent_mode_refuses_an_undo(desk):
         undo(desk)
 
 
+@pytest.mark.slow
 def test_queueing_does_not_load_praw():
     code = "import sys, bot.act.undo, bot.act.mail; sys.exit('praw' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

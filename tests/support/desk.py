@@ -14,7 +14,6 @@ from bot.judgement import NO_RULE, CohortKey
 from bot.reddit.client import Reddit
 from bot.sandbox import BOT, PracticeReddit
 from bot.settings import CommunitySettings, GateSettings, Settings
-from bot.store import Store
 from bot.store.communities import ensure_community
 from bot.store.rulebooks import save_rules
 from bot.store.tables import (
@@ -49,18 +48,17 @@ def open_gate():
 
 
 @contextmanager
-def open_desk(folder, names=("books",), **options):
-    with Store.at(folder / "desk.db") as store:
-        desk = Desk(store, names, options)
-        with desk.site:
-            desk.restart()
-            yield desk
+def open_desk(store, names=("books",), **options):
+    desk = Desk(store, names, options)
+    with desk.site:
+        desk.restart()
+        yield desk
 
 
 class Desk:
     def __init__(self, store, names, options):
         self.now, self.store, self.names, self.options = NOW, store, names, options
-        self.stopwatch, self.sections = Stopwatch(), {}
+        self.stopwatch = Stopwatch()
         self.site = PracticeReddit(lambda: self.now)
         self.posts = {}
         with store.write() as session:
@@ -77,7 +75,6 @@ class Desk:
         self.settings = Settings(
             reddit=self.site.settings().model_copy(update={"timeout": 5}),
             community=tuple(CommunitySettings(name=name, **self.options) for name in self.names),
-            **self.sections,
         )
         watch = self.stopwatch
         self.reddit = Reddit(self.settings.reddit, clock=watch, sleep=watch.sleep)

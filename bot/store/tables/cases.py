@@ -9,6 +9,8 @@ from bot.items import Action, Content, Context
 from bot.store.tables.columns import document, serial, word
 from rules import Kind
 
+REVIEWABLE = "verdict IS NOT NULL AND review IS NULL AND erased_at IS NULL"
+
 
 class Case(SQLModel, table=True):
     """One version of an item's text. An edit starts a new case."""
@@ -17,7 +19,14 @@ class Case(SQLModel, table=True):
     __table_args__ = (
         sa.Index(None, "item_id", "community"),
         sa.Index(None, "community", "arrived_at"),
-        sa.Index(None, "community", "waiting"),
+        sa.Index(None, "community", "waiting", "arrived_at"),
+        sa.Index(
+            "ix_cases_reviewable",
+            "community",
+            "verdict_at",
+            sqlite_where=sa.text(REVIEWABLE),
+            postgresql_where=sa.text(REVIEWABLE),
+        ),
         sa.Index(None, "community", "precedent_revision"),
     )
 

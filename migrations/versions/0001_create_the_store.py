@@ -112,10 +112,21 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
-            batch_op.f("ix_cases_community_waiting"), ["community", "waiting"], unique=False
+            batch_op.f("ix_cases_community_waiting_arrived_at"),
+            ["community", "waiting", "arrived_at"],
+            unique=False,
         )
         batch_op.create_index(
             batch_op.f("ix_cases_item_id_community"), ["item_id", "community"], unique=False
+        )
+        batch_op.create_index(
+            "ix_cases_reviewable",
+            ["community", "verdict_at"],
+            unique=False,
+            sqlite_where=sa.text("verdict IS NOT NULL AND review IS NULL AND erased_at IS NULL"),
+            postgresql_where=sa.text(
+                "verdict IS NOT NULL AND review IS NULL AND erased_at IS NULL"
+            ),
         )
 
     op.create_table(

@@ -47,7 +47,7 @@ class ModelAuditor:
         self._sample = sample
 
     def propose(self, brief: Brief) -> Proposal:
-        if proposal := _by_precedent(brief):
+        if proposal := by_precedent(brief):
             return proposal
         reply = self.client.ask(self._proposal_request(brief))
         if reply.failure:
@@ -81,7 +81,7 @@ class ModelAuditor:
         costs = []
         for brief in briefs:
             requests = [self._audit_request(brief, brief.recall.lean)]
-            if proposing and not _by_precedent(brief):
+            if proposing and not by_precedent(brief):
                 requests.append(self._proposal_request(brief))
             costs.append(sum(likely_cost(request, self.client.settings) for request in requests))
         return fmean(costs) * (len(costs) if audits is None else audits) if costs else 0.0
@@ -93,7 +93,7 @@ class ModelAuditor:
         return audit_request(brief, action, temperature=self._temperature, sample=self._sample)
 
 
-def _by_precedent(brief: Brief) -> Proposal | None:
+def by_precedent(brief: Brief) -> Proposal | None:
     if brief.recall.decisive is Action.APPROVE:
         return Proposal(Action.APPROVE, NO_RULE, "precedent")
     if brief.recall.decisive is Action.REMOVE and (rule := named_rule(brief)):

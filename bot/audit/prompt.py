@@ -108,7 +108,7 @@ def prompt_version() -> str:
     return hashlib.sha256(repr(requests).encode()).hexdigest()[:8]
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     # for_terminal also replaces the line separators that JSON leaves unescaped. The escape keeps
     # a local server from reading <|im_end|> and its like as the end of our message.
     return json.dumps(for_terminal(text), ensure_ascii=False).replace("<|", "\\u003c|")
@@ -129,7 +129,7 @@ def _prefix(rulebook: Rulebook, kind: Kind) -> tuple[str, tuple[str, ...]]:
     lines = [INSTRUCTIONS, "", "Rules:"]
     for rule in rules:
         title, text = _plain(rule.title), _plain(rule.text)
-        lines.append(f"{rule.id} {_quoted(title)}" + (f": {_quoted(text)}" if text else ""))
+        lines.append(f"{rule.id} {quoted(title)}" + (f": {quoted(text)}" if text else ""))
     return "\n".join(lines), (*(rule.id for rule in rules), NO_RULE)
 
 
@@ -139,7 +139,7 @@ def _precedent_lines(brief: Brief) -> list[str]:
         outcome = "removed" if precedent.action is Action.REMOVE else "approved"
         if precedent.rule in brief.rulebook.by_id:
             outcome += f" under {precedent.rule}"
-        lines.append(f"- {outcome}: {_quoted(one_line(precedent.text, PRECEDENT_LIMIT))}")
+        lines.append(f"- {outcome}: {quoted(one_line(precedent.text, PRECEDENT_LIMIT))}")
     return ["Precedents, by this community's moderators:", *lines] if lines else []
 
 
@@ -147,11 +147,11 @@ def _item_lines(brief: Brief) -> list[str]:
     content = brief.content
     context = {"the post": brief.context.post, "the parent comment": brief.context.parent}
     lines = [
-        f"Context, {name}: {_quoted(one_line(text, CONTEXT_LIMIT))}"
+        f"Context, {name}: {quoted(one_line(text, CONTEXT_LIMIT))}"
         for name, text in context.items()
         if text
     ]
     traits = [content.kind, *(["with media you cannot see"] if content.has_media else [])]
     if len(content.text) > ITEM_LIMIT:
         traits.append("cut short")
-    return [*lines, f"Item ({', '.join(traits)}): {_quoted(content.text[:ITEM_LIMIT])}"]
+    return [*lines, f"Item ({', '.join(traits)}): {quoted(content.text[:ITEM_LIMIT])}"]

@@ -1,6 +1,6 @@
 """Running model calls side by side, with their results in order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import TypeVar
@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 def in_order(
     work: Callable[[Task], Result], tasks: Sequence[Task], workers: int, stop: Event | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield results up to the first failure, which is raised, or until `stop` is set.
 
     Calls under way are left to finish, so that what was paid for reaches the ledger.

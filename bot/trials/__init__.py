@@ -1,0 +1,1 @@
+"""Auditing stored cases again, to try other rules or another model. Changes no decision."""

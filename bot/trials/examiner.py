@@ -1,0 +1,126 @@
+"""One model at work on stored cases. Every call of a trial or study goes through `Examiner.run`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bot.audit.auditor import Auditor
+from bot.audit.model_auditor import ModelAuditor
+from bot.audit.precedent_auditor import PrecedentAuditor
+from bot.errors import ModelUnavailableError, ModgateError
+from bot.model.ledger import Reply
+from bot.model.prices import likely_cost, prices_of
+from bot.model.request import Request, request_key
+from bot.pipeline.pool import in_order
+from bot.settings import ModelSettings, Settings
+from bot.store import Store
+from bot.store.calibrations import calibration_of
+from bot.store.ledger import StoreLedger
+
+if TYPE_CHECKING:
+    from bot.model.client import ModelClient
+    from bot.trials.tasks import Task
+
+Result = TypeVar("Result")
+Advance = Callable[[int], None]
+
+
+def unwatched(steps: int) -> None:
+    """In place of a progress bar."""
+
+
+def require_model(settings: Settings, job: str) -> None:
+    if not settings.model.name:
+        raise ModgateError(
+            f"{job} needs a model that reads the rules, and none is set. "
+            "Set model.name in the config; see docs/models.md."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What is still to be paid for."""
+
+    calls: int = 0
+    dollars: float = 0.0
+    reused: int = 0  # calls that the store has already answered
+    price_assumed: bool = False
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.calls + other.calls,
+            self.dollars + other.dollars,
+            self.reused + other.reused,
+            self.price_assumed or other.price_assumed,
+        )
+
+    def __str__(self) -> str:
+        if not self.calls:
+            return "This needs no new model calls, so it costs nothing."
+        price = f"about ${self.dollars:,.2f}" if self.dollars >= 0.01 else "under $0.01"
+        text = f"This takes about {self.calls:,} model call{'s' * (self.calls > 1)}"
+        text += f" and costs {price}." if self.dollars else ", at no charge."
+        if self.price_assumed:
+            text += " The model's price is not known, so a high one is assumed."
+        return text + (f" Earlier replies reused: {self.reused:,}." if self.reused else "")
+
+
+class Examiner:
+    """Replies go to the store's ledger, where the bot, a second run and erasure all find them."""
+
+    def __init__(
+        self, settings: Settings, store: Store, model: ModelSettings | None = None
+    ) -> None:
+        self.model = model or settings.model
+        self.name = self.model.name or PrecedentAuditor.name
+        self.min_stability = settings.gate.min_stability
+        self._ledger = StoreLedger(store)
+        with store.read() as session:
+            self.calibration = calibration_of(session, self.name)
+
+    @cached_property
+    def client(self) -> "ModelClient":
+        from bot.model.client import ModelClient  # slow to import
+
+        return ModelClient(self.model, self._ledger)
+
+    def auditor(self, temperature: float = 0, sample: int = 0) -> Auditor:
+        if (temperature, sample) == (0, 0):
+            return self._usual_auditor
+        return ModelAuditor(self.client, temperature, sample)
+
+    def paid_reply(self, request: Request) -> Reply | None:
+        return self._ledger.lookup(request_key(request, self.model))
+
+    def estimate(self, tasks: Iterable["Task[Any]"]) -> Estimate:
+        """Makes no call."""
+        if not self.model.name:
+            return Estimate()
+        requests = {request_key(r, self.model): r for task in tasks for r in task.requests(self)}
+        unpaid = [request for key, request in requests.items() if not self._ledger.lookup(key)]
+        return Estimate(
+            calls=len(unpaid),
+            dollars=sum(likely_cost(request, self.model) for request in unpaid),
+            reused=len(requests) - len(unpaid),
+            price_assumed=bool(unpaid) and prices_of(self.model).assumed,
+        )
+
+    def run(self, tasks: Sequence["Task[Result]"], advance: Advance = unwatched) -> list[Result]:
+        """Each task's result, in order. `advance` is called once a task, and may raise to stop."""
+        # Made before the threads start, so that they share one client and its spend cap.
+        workers = self.model.concurrency if self.auditor().reads_rules else 1
+        results = []
+        try:
+            with closing(in_order(lambda task: task.do(self), tasks, workers)) as finished:
+                for result in finished:
+                    results.append(result)
+                    advance(1)
+        except ModelUnavailableError as error:
+            raise type(error)(f"{error} Run this again to resume where it stopped.") from None
+        return results
+
+    @cached_property
+    def _usual_auditor(self) -> Auditor:
+        return ModelAuditor(self.client) if self.model.name else PrecedentAuditor()

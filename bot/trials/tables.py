@@ -1,0 +1,19 @@
+"""Rows of figures as plain text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.escape import one_line
+
+_WIDEST_CELL = 44
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The first column is set to the left, and the rest to the right."""
+    cells = [[one_line(str(cell), _WIDEST_CELL) for cell in row] for row in (heading, *rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    for label, *figures in cells:
+        yield "  ".join(["", label.ljust(first), *map(str.rjust, figures, widths)]).rstrip()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

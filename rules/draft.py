@@ -38,7 +38,8 @@ def is_draft(source: Source) -> bool:
 
 def read_draft(source: Source) -> list[Rule]:
     """Each rule has the id that its note claims, or none."""
-    opening, *parts = _TITLE.split(re.sub(r"\r\n?", "\n", source.text))
+    text = source.text.encode("utf-8", "replace").decode()  # half an emoji cannot be stored
+    opening, *parts = _TITLE.split(re.sub(r"\r\n?", "\n", text))
     if note := _NOTE.search(opening):
         raise source.error(f'has no "## " title above the note of rule {note[1]}; add one')
     if opening.split("-->", 1)[-1].strip():

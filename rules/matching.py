@@ -6,10 +6,14 @@ a trace. So a match needs each side to account for the other, and doubt keeps ru
 
 import math
 from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
 
 from rules import cues
 from rules.rulebook import Rule
 from rules.wording import key, split_number, stems
+
+_Share = Callable[[frozenset[str], frozenset[str]], float]  # how much of one is in the other
 
 _SAME_RULE = 0.5
 _TITLE_BONUS = 0.4
@@ -21,12 +25,19 @@ def find_twins(known: list[Rule], found: list[Rule]) -> list[int | None]:
     ours, theirs = [_Profile(rule) for rule in known], [_Profile(rule) for rule in found]
     # A word that many rules of one page share, such as the community's topic, proves little.
     counts = Counter(s for p in ours for s in p.words) | Counter(s for p in theirs for s in p.words)
-    weights = {stem: 1 / math.sqrt(count) for stem, count in counts.items()}
+
+    @lru_cache(maxsize=4096)
+    def weight(words: frozenset[str]) -> float:
+        return math.fsum(1 / math.sqrt(counts[stem]) for stem in words)
+
+    def share(part: frozenset[str], whole: frozenset[str]) -> float:
+        return weight(part & whole) / weight(part) if part else 0.0
+
     twins: list[int | None] = []
     for profile in theirs:
         # Ties go by title, so that the order of the rules changes nothing.
         score, _, place = max(
-            (_likeness(other, profile, weights), other.title, place)
+            (_likeness(other, profile, share), other.title, place)
             for place, other in enumerate(ours)
         )
         twins.append(place if score >= _SAME_RULE else None)
@@ -53,17 +64,13 @@ class _Profile:
         self.words = stems(text).union(*self.names)
 
 
-def _likeness(known: _Profile, found: _Profile, weights: dict[str, float]) -> float:
+def _likeness(known: _Profile, found: _Profile, share: _Share) -> float:
     if {known.covers, found.covers} == {"post", "comment"}:
         return 0.0
     if known.title == found.title:
         return 2.0
     if known.words.isdisjoint(found.words) or _contrast(known, found):
         return 0.0
-
-    def share(part: frozenset[str], whole: frozenset[str]) -> float:
-        total = math.fsum(weights[stem] for stem in part)
-        return math.fsum(weights[stem] for stem in part & whole) / total if total else 0.0
 
     named_here = max((share(name, found.words) for name in known.names), default=0.0)
     named_there = share(found.name, known.words)

@@ -70,3 +70,7 @@ def test_the_text_diff_shows_the_lines_that_changed():
 def test_a_broken_draft_says_what_to_fix(old, new, message):
     with pytest.raises(RulesError, match=message):
         rebuilt(DRAFT.replace(old, new))
+
+
+def test_half_an_emoji_does_not_stop_a_draft_being_stored():
+    assert "Fridays? are" in rebuilt(DRAFT.replace("Fridays", "Fridays\ud83d")).model_dump_json()

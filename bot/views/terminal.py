@@ -23,7 +23,7 @@ _MODES = {
     "enforce": "enforce mode: it acts where the gate is open",
     "replay": "a replayed log",
 }
-_WHOSE = {
+WHOSE = {
     Source.BOT: "The bot's proposal",
     Source.AUTOMOD: "AutoModerator's action",
     Source.MODERATOR: "The moderator's decision",
@@ -120,7 +120,7 @@ def trace_lines(trace: Trace) -> Iterator[str]:
 
 def _audit_lines(audit: ShownAudit) -> Iterator[str]:
     by = "an estimate from precedent" if audit.auditor == PRECEDENT_AUDITOR else audit.auditor
-    yield one_line(f"{_WHOSE[audit.source]}: {audit.proposed}, {audit.support} ({by})")
+    yield one_line(f"{WHOSE[audit.source]}: {audit.proposed}, {audit.support} ({by})")
     if audit.rule:
         lead = "  Rule:       " if audit.proposed is Action.REMOVE else "  Close rule: "
         yield wrapped(f"{audit.rule.title} (rules version {audit.rules_version})", lead)

@@ -70,7 +70,7 @@ class Item:
     approved_by: str | None = None
     approved_at: datetime | None = None
     spam: bool = False
-    deleted: bool = False  # by its author
+    deleted: bool = False  # its text is gone: deleted by its author, or withdrawn by admins
     distinguished: bool = False
 
 

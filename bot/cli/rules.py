@@ -145,5 +145,6 @@ def _as_text(rule: "Rule") -> str:
 
     covers = "" if rule.covers == "all" else f"; {rule.covers}s only"
     heading = wrapped(f"{rule.title}  [{rule.source}{covers}]", f"{rule.id:<4} ")
-    body = [wrapped(line, " " * 7) for line in rule.text.splitlines() if line.strip()]
+    lines = [line for line in rule.text.splitlines() if line.strip(" .:") not in ("", rule.title)]
+    body = [wrapped(line, " " * 7) for line in lines]
     return "\n".join([heading, *body])

@@ -18,6 +18,8 @@ _ADMINS = "Anti-Evil Operations"
 _ADMIN_CATEGORIES = frozenset(
     {"anti_evil_ops", "community_ops", "content_takedown", "copyright_takedown", "legal_operations"}
 )
+# What stands in place of text that admins have withdrawn, even from moderators.
+_TAKEN_DOWN = re.compile(r"\[ ?Removed by Reddit\b[^\]]*\]")
 _DELETED = "[deleted]"
 _MEDIA_FIELDS = (
     "crosspost_parent",
@@ -90,6 +92,8 @@ def _part(report: list[Any], index: int) -> str:
 
 def _is_deleted(raw: shapes.Submitted) -> bool:
     if raw.removed_by_category in ("deleted", "author"):
+        return True
+    if _TAKEN_DOWN.match(raw.body or raw.selftext) and raw.banned_by:
         return True
     # A moderator can read removed text, so "[removed]" means removed and then deleted. Anyone
     # can type either word, and a deleted account leaves its text up: both signs are needed.

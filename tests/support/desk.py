@@ -160,7 +160,7 @@ class Desk:
 
     def all(self, table):
         with self.store.read() as session:
-            return session.exec(select(table)).all()
+            return session.exec(select(table).order_by(*table.__table__.primary_key)).all()
 
     def decision(self, name):
         with self.store.read() as session:

@@ -1,6 +1,7 @@
 """Text to fingerprints, with a sentence model that runs on this machine."""
 
 import hashlib
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -161,12 +162,12 @@ class _Encoder:
 def _from_hub(model: str, name: str) -> Path:
     import httpx2
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars, logging
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         if isinstance(cached := try_to_load_from_cache(model, name), str):
             return Path(cached)
-        logging.set_verbosity(logging.CRITICAL)
+        logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
         disable_progress_bars()
         return Path(hf_hub_download(model, name))
     except (errors.HFValidationError, errors.RepositoryNotFoundError):

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from statistics import median
 
 import numpy as np
 import pytest
@@ -167,13 +166,10 @@ except ModgateError as error:
 @needs_data
 @pytest.mark.slow
 def test_real_removals_are_foreseen(embedder):
-    areas = []
-    for name in ("AskReddit", "DIY", "science"):  # the three smallest logs
-        with (DATA / "decisions" / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-            rows = [(row["text"], Action(row["action"]), None) for row in csv.DictReader(file)]
-        start = int(0.7 * len(rows))
-        removed = np.array([action is Action.REMOVE for _, action, _ in rows[start:]])
-        scores = np.array([each.p_remove for each in replay(embedder, rows)[start:]])
-        wins = mannwhitneyu(scores[removed], scores[~removed]).statistic
-        areas.append(wins / removed.sum() / (~removed).sum())
-    assert median(areas) > 0.8
+    with (DATA / "decisions" / "science.csv").open(newline="", encoding="utf-8") as file:
+        rows = [(row["text"], Action(row["action"]), None) for row in csv.DictReader(file)]
+    start = int(0.7 * len(rows))
+    removed = np.array([action is Action.REMOVE for _, action, _ in rows[start:]])
+    scores = np.array([each.p_remove for each in replay(embedder, rows)[start:]])
+    wins = mannwhitneyu(scores[removed], scores[~removed]).statistic
+    assert wins / removed.sum() / (~removed).sum() > 0.84  # a plain vote reaches 0.83

@@ -1,14 +1,43 @@
 """DI, AI, F1 and coverage of a set of decisions."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import sqrt
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, select
 from sqlmodel import Session, col, func
 
 from bot.items import Action
+from bot.judgement import NO_RULE
 from bot.store.tables import Case, Decision, Source
+
+_Z = 1.959964  # for 95%
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A share with Wilson's 95% interval, which is for one look. The gate has its own bounds."""
+
+    count: int
+    total: int
+
+    @property
+    def value(self) -> float | None:
+        return share(self.count, self.total)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        if not self.total:
+            return 0, 1
+        middle, whole = self.count + _Z**2 / 2, self.total + _Z**2
+        spread = _Z * sqrt(self.count * (1 - self.count / self.total) + _Z**2 / 4)
+        return max(0, (middle - spread) / whole), min(1, (middle + spread) / whole)
+
+    def as_json(self) -> dict[str, Any]:
+        interval = list(self.interval) if self.total else None
+        return {"count": self.count, "total": self.total, "value": self.value, "interval": interval}
 
 
 class Alike(NamedTuple):
@@ -21,6 +50,7 @@ class Alike(NamedTuple):
     clear: bool
     would_act: bool
     number: int
+    citation: str = NO_RULE
 
 
 @dataclass(frozen=True)
@@ -32,12 +62,20 @@ class Figures:
         return _count(self.groups)
 
     @property
+    def defensible(self) -> Rate:
+        return Rate(_count(g for g in self.groups if g.level < 3), self.total)
+
+    @property
+    def ambiguous(self) -> Rate:
+        return Rate(_count(g for g in self.groups if g.inverse), self.total)
+
+    @property
     def di(self) -> float | None:
-        return share(_count(g for g in self.groups if g.level < 3), self.total)
+        return self.defensible.value
 
     @property
     def ai(self) -> float | None:
-        return share(_count(g for g in self.groups if g.inverse), self.total)
+        return self.ambiguous.value
 
     @property
     def clear(self) -> int:
@@ -69,6 +107,16 @@ class Figures:
         both = _count(g for g in self.groups if g.verdict is g.proposed is Action.REMOVE)
         return share(2 * both, 2 * both + self.decided - self.agreed)
 
+    @property
+    def disagreements(self) -> "Figures":
+        return Figures(tuple(g for g in self.groups if g.verdict is g.proposed.opposite))
+
+    def by_citation(self) -> dict[str, "Figures"]:
+        cited: dict[str, list[Alike]] = defaultdict(list)
+        for group in self.groups:
+            cited[group.citation].append(group)
+        return {citation: Figures(tuple(groups)) for citation, groups in cited.items()}
+
 
 def share(part: int, whole: int) -> float | None:
     return part / whole if whole else None
@@ -88,7 +136,8 @@ def of_source(community: str, source: Source = Source.BOT) -> tuple[ColumnElemen
 def figures_of(session: Session, *conditions: ColumnElement[bool]) -> Figures:
     traits: list[Any] = [Decision.proposed, Case.verdict, Decision.level, Decision.inverse]
     traits += [Decision.clear, Decision.would_act]
-    query = select(*traits, func.count()).join(Case).where(*conditions).group_by(*traits)
+    query = select(*traits, func.count(), col(Decision.citation)).join(Case).where(*conditions)
+    query = query.group_by(*traits, Decision.citation)
     return Figures(tuple(Alike(*row) for row in session.execute(query)))
 
 

@@ -1,0 +1,95 @@
+"""AutoModerator's rules, told apart by their reasons, and how defensible their removals are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlmodel import Session, col
+
+from bot.escape import one_line
+from bot.items import Action
+from bot.reports.scope import EXAMPLES, Example, Scope, answered
+from bot.store.tables import Case, CaseText, Decision, Source
+from bot.views.figures import Rate
+
+MOST_REMOVALS = 5_000
+MIN_REMOVALS = 5
+_MOST_RULES = 5
+_TEXTS_COMPARED = 20
+_LONGEST = 120
+# What a reason may open with and still be the team's own: "Rule 3:", "R3 -" or "[Spam]".
+_TAG = re.compile(r"(?i)(?:(?:rule|r) ?#?\d{1,2}\w? ?[:.)–—-]|\[[\w ]{1,20}\](?= *\w)) *")
+# Where teams put {{match}}, {{author}} or {{url}}. A match can hold its own closing mark, so
+# nothing after an opening one is trusted.
+_FILLED_IN = re.compile(r"""[\[({<:="“«`]|\s['‘]|\s[-–—]\s|/?\bu/|\S*(?:@|://|\w\.\w|\d{3})""")
+_WORD = re.compile(r"\w[\w'’-]{2,}")
+
+
+@dataclass(frozen=True)
+class AutomodRule:
+    reason: str  # without users' words; empty where none is left, or none was given
+    unsupported: Rate
+    approved: Rate  # by moderators, of those that they decided
+    examples: list[Example]  # unsupported removals
+
+
+@dataclass(frozen=True)
+class Automod:
+    unsupported: Rate  # of the latest MOST_REMOVALS
+    rules: list[AutomodRule]  # the least defensible first
+    too_few: int  # rules with unsupported removals, but too few removals to rank
+
+
+def automod_of(session: Session, scope: Scope) -> Automod:
+    columns: list[Any] = [Decision.case_id, Decision.level, Case.automod_reason, Case.verdict]
+    query = select(*columns).join(Case).where(*scope.decisions(Source.AUTOMOD), answered())
+    latest = query.where(col(Case.erased_at).is_(None)).order_by(col(Decision.arrived_at).desc())
+    rows = session.execute(latest.limit(MOST_REMOVALS)).all()
+    by_rule = defaultdict(list)
+    for row in rows:
+        by_rule[fixed_part(row.automod_reason or "")].append(row)
+    rates = {reason: _unsupported(own) for reason, own in by_rule.items()}
+    faulty = [reason for reason, rate in rates.items() if rate.count]
+    ranked = [reason for reason in faulty if rates[reason].total >= MIN_REMOVALS]
+    ranked.sort(key=lambda reason: (-rates[reason].interval[0], reason))
+    rules = [_rule(session, scope, reason, by_rule[reason]) for reason in ranked[:_MOST_RULES]]
+    return Automod(_unsupported(rows), rules, len(faulty) - len(ranked))
+
+
+def fixed_part(reason: str) -> str:
+    """The reason up to the first place where AutoModerator may have filled something in."""
+    reason = one_line(reason, _LONGEST)
+    tag = _TAG.match(reason)
+    filled = _FILLED_IN.search(reason, tag.end() if tag else 0)
+    return reason[: filled.start() if filled else None].rstrip(" ,:-–—")
+
+
+def _unsupported(rows: Sequence[Any]) -> Rate:
+    return Rate(sum(row.level == 3 for row in rows), len(rows))
+
+
+def _rule(session: Session, scope: Scope, reason: str, rows: Sequence[Any]) -> AutomodRule:
+    verdicts = [row.verdict for row in rows if row.verdict]
+    unsupported = [row.case_id for row in rows if row.level == 3]
+    return AutomodRule(
+        reason=_without_matches(session, reason, [row.case_id for row in rows]),
+        unsupported=_unsupported(rows),
+        approved=Rate(verdicts.count(Action.APPROVE), len(verdicts)),
+        examples=scope.examples(session, unsupported[:EXAMPLES]),
+    )
+
+
+def _without_matches(session: Session, reason: str, case_ids: list[int]) -> str:
+    """A bare {{match}} has no marks around it, but its words are in every item that it names."""
+    query = select(CaseText).where(col(CaseText.case_id).in_(case_ids[:_TEXTS_COMPARED]))
+    texts = [
+        f"{text.author or ''} {text.title} {text.body} {text.url}".casefold()
+        for text in session.scalars(query)
+    ]
+    masked = _WORD.sub(
+        lambda word: "…" if all(word[0].casefold() in text for text in texts) else word[0], reason
+    )
+    return re.sub(r"…(?:\W*…)+", "…", masked) if re.search(r"\w", masked) else ""

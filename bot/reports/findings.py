@@ -1,0 +1,148 @@
+"""The words for what a team can act on: vague rules, unwritten rules, and disagreements."""
+
+from collections.abc import Iterator
+
+from bot.reports import automod as automod_limits
+from bot.reports.ambiguity import MIN_AMBIGUOUS, MIN_DECISIONS, RuleAmbiguity
+from bot.reports.automod import AutomodRule
+from bot.reports.build import Report
+from bot.reports.outline import Point, counted, quoted, whole_percent
+from bot.reports.unwritten import MOST_REMOVALS, Group
+
+RULES_SHOWN = 5
+
+Blocks = Iterator[str | list[Point]]
+
+
+def rules(report: Report) -> Blocks:
+    if not report.figures.total:
+        return
+    if report.estimate:
+        yield (
+            "Finding vague or unwritten rules needs a model that can read the rules. Whoever runs "
+            "the bot can add one in its settings."
+        )
+        return
+    ranked = [rule for rule in report.rules if rule.ranked]
+    others = sum(rule.ambiguous.count > 0 for rule in report.rules) - len(ranked[:RULES_SHOWN])
+    if report.figures.total < MIN_DECISIONS:
+        audited = counted(report.figures.total, "item")
+        yield f"Too little data to rank rules: {audited}, where it takes {MIN_DECISIONS}."
+    elif not ranked:
+        yield (
+            f"Too little data to rank rules: none left {MIN_AMBIGUOUS} cases open either way."
+            if others
+            else "No rule left a case open either way."
+        )
+    else:
+        yield "In these cases, both removing and approving can be justified from the rule's words."
+        yield [_rule(rule) for rule in ranked[:RULES_SHOWN]]
+        if others:
+            yield f"{counted(others, 'other rule')} had fewer such cases."
+        yield (
+            "An example or a clear line in a rule often settles such cases. Whoever runs the bot "
+            "can test a new wording on your past decisions with “modgate rules try”. If a rule is "
+            "open on purpose, they can mark it human-only."
+        )
+
+
+def _rule(rule: RuleAmbiguity) -> Point:
+    rate = rule.ambiguous
+    whose = " This is Reddit's rule; one of your own can say how you apply it." * rule.platform
+    text = f"{rate.count:,} of the {rate.total:,} cases that came under it.{whose}"
+    return Point(f"{quoted(rule.title)}:", text, rule.examples)
+
+
+def unwritten(report: Report) -> Blocks:
+    found = report.unwritten
+    if not found.removals:
+        return
+    least = "at least " * (found.removals == MOST_REMOVALS)
+    removed = f"Moderators removed {least}{counted(found.removals, 'item')}"
+    yield (
+        f"{removed} for which the bot found no written rule. There may be good reasons that it "
+        "cannot see, such as the rest of the thread or the author's history."
+    )
+    if found.groups:
+        yield "These look alike. If you mean to remove such items, a written rule would tell users."
+        yield [_group(group) for group in found.groups]
+    else:
+        yield [Point("No pattern:", "too few of them are alike to suggest a rule.", found.examples)]
+
+
+def _group(group: Group) -> Point:
+    named = f"Most were removed under {quoted(group.named_rule)}." if group.named_rule else ""
+    return Point(f"{group.count:,} similar removals.", named, group.examples)
+
+
+def automod(report: Report) -> Blocks:
+    found = report.automod
+    if not (total := found.unsupported.total):
+        return
+    basis = "your earlier decisions, an estimate" if report.estimate else "a written rule"
+    latest = "latest " * (total == automod_limits.MOST_REMOVALS)
+    yield (
+        f"Of AutoModerator's {latest}{counted(total, 'removal')}, "
+        f"{found.unsupported.count:,} had no support in {basis}."
+        + " Its least defensible rules, by the reason that they log:"
+        * bool(found.rules)
+    )
+    if found.rules:
+        yield [_automod_rule(rule) for rule in found.rules]
+    if found.too_few:
+        yield (
+            f"Too little data to rank {counted(found.too_few, 'rule')} with under "
+            f"{automod_limits.MIN_REMOVALS} removals."
+        )
+
+
+def _automod_rule(rule: AutomodRule) -> Point:
+    text = f"{rule.unsupported.count:,} of {rule.unsupported.total:,} unsupported."
+    if rule.approved.total:
+        text += (
+            f" Moderators approved {rule.approved.count:,} of the {rule.approved.total:,} that "
+            "they decided."
+        )
+    name = quoted(rule.reason) if rule.reason else "No reason that can be shown"
+    return Point(f"{name}:", text, rule.examples)
+
+
+def disagreements(report: Report) -> Blocks:
+    figures, found = report.figures, report.disagreements
+    if not figures.decided:
+        return
+    f1 = "" if figures.f1 is None else f" Its agreement score on removals, F1, is {figures.f1:.0%}"
+    yield (
+        f"The bot proposed what moderators did on {figures.agreed:,} of "
+        f"{counted(figures.decided, 'decided item')}."
+        + (
+            f"{f1}, while {whole_percent(figures.di)} of its proposals are defensible."
+            if f1
+            else ""
+        )
+    )
+    if not found.total:
+        return
+    estimate = report.estimate
+    yield (
+        f"Differing is not always being wrong. Of the {counted(found.total, 'difference')}"
+        f"{', as estimated from precedent' * estimate}:"
+    )
+    basis = "your earlier decisions" if estimate else "the written rules"
+    kinds = (
+        ("Bot error", found.bot_error, f"Its proposal had no support in {basis}."),
+        ("Both defensible", found.both_defensible, "Either decision could be justified."),
+        (
+            "Unlike earlier decisions" if estimate else "Outside the written rules",
+            found.outside_rules,
+            f"The bot's proposal had support in {basis}, and the moderator's decision had none.",
+        ),
+    )
+    points = [
+        Point(f"{name}: {kind.count:,}.", meaning if kind.count else "", kind.examples)
+        for name, kind, meaning in kinds
+    ]
+    if found.not_audited:
+        why = "The moderator's decision has no audit to go by."
+        points.append(Point(f"Not classed: {found.not_audited:,}.", why))
+    yield points

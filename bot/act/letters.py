@@ -18,9 +18,9 @@ from bot.store.tables import Case, Decision, Event, OutboxRow, WriteKind, WriteS
 
 _TITLE = 120
 _TRACE_PLACES = {
-    "report": "a report, or a mod note where a report would vanish",
-    "note": "a mod note",
-    "comment": "a comment that it removes at once",
+    "report": "a report, or a mod note where a report would vanish. Only moderators see it",
+    "note": "a mod note. Only moderators see it",
+    "comment": "a comment that it removes at once. The author may see it",
 }
 
 
@@ -30,10 +30,9 @@ def welcome(config: CommunitySettings, gate: GateSettings) -> str:
             "It is in enforce mode, but acts only on kinds of case where its record here has "
             "earned that. You get a message when that changes, and a list of each day's actions."
         )
-        place = _TRACE_PLACES[config.trace]
     else:
-        mode = "It is in shadow mode: it removes nothing, and only moderators see what it writes."
-        place = _TRACE_PLACES["report" if config.trace == "comment" else config.trace]
+        mode = "It is in shadow mode: it removes and approves nobody's posts or comments."
+    place = _TRACE_PLACES[config.trace]
     return (
         f"**modgate is now watching the queue of r/{config.name}.** {mode}\n\n"
         f"**Traces.** On items that wait for you it leaves its view, as {place}. For example: "

@@ -20,8 +20,7 @@ PERMISSIONS = {
 def needed_permissions(community: CommunitySettings) -> list[str]:
     if community.mode == "silent":
         return ["posts"]
-    # A report vanishes from a filtered item, so that kind of trace needs notes as well.
-    return ["posts", "mail"] if community.trace == "comment" else ["posts", "mail", "access"]
+    return ["posts", "mail", "access"]  # every kind of trace can fall back to a note
 
 
 def needed_scopes(community: CommunitySettings) -> set[str]:
@@ -31,7 +30,7 @@ def needed_scopes(community: CommunitySettings) -> set[str]:
     scopes |= {"modmail"} | {
         "report": {"report", "modnote"},
         "note": {"modnote"},
-        "comment": {"submit", "modposts", "edit", "history"},
+        "comment": {"submit", "modposts", "edit", "history", "report", "modnote"},
     }[community.trace]
     if community.mode == "enforce":
         scopes |= {"modposts", "modcontributors"}

@@ -101,8 +101,9 @@ def test_a_comment_that_cannot_be_removed_is_deleted(desk):
     assert desk.site.item(name).replies[0].state == "deleted"
 
 
-def test_shadow_never_comments(shadow):
+def test_a_team_may_choose_comments_in_shadow_too(shadow):
     shadow.restart(trace="comment")
-    shadow.reported()
+    name = shadow.reported()
     shadow.settle(1)
-    assert shadow.written() == ["report"]
+    assert shadow.written() == ["comment", "remove"]
+    assert shadow.site.item(name).state == "visible"

@@ -29,7 +29,7 @@ def quoted(lines):
         (["all"], {"mode": "enforce"}, []),
         (["posts", "mail", "access"], {}, []),
         (["posts"], {}, ["mail", "access"]),
-        (["posts"], {"trace": "comment"}, ["mail"]),
+        (["posts"], {"trace": "comment"}, ["mail", "access"]),
         (["posts"], {"mode": "silent"}, []),
         (["mail"], {"mode": "silent"}, ["posts"]),
     ],

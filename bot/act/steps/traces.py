@@ -81,9 +81,9 @@ class Trace(Step):
 
 
 def _may_comment(turn: Turn, item: Item, account: str) -> bool:
-    """The author may see a comment: never in shadow, nor where a report says they are at risk."""
+    """The author may see a comment, so there is none where a report says they are at risk."""
     config = turn.config
-    wanted = config.trace == "comment" and config.mode == "enforce"
+    wanted = config.trace == "comment"
     return wanted and Hold.SENSITIVE_REPORT not in item_holds(item, config, (), account)
 
 

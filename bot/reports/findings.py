@@ -49,7 +49,7 @@ def rules(report: Report) -> Blocks:
 def _rule(rule: RuleAmbiguity) -> Point:
     rate = rule.ambiguous
     whose = " This is Reddit's rule; one of your own can say how you apply it." * rule.platform
-    text = f"{rate.count:,} of the {rate.total:,} cases that came under it.{whose}"
+    text = f"{rate.count:,} of its {rate.total:,} cases could go either way.{whose}"
     return Point(f"{quoted(rule.title)}:", text, rule.examples)
 
 

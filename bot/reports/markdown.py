@@ -16,17 +16,22 @@ def to_markdown(report: Report) -> str:
     for section in sections_of(report):
         parts.append(f"## {section.title}")
         parts += [
-            for_markdown(block) if isinstance(block, str) else "\n".join(map(_point, block))
+            _text(block) if isinstance(block, str) else "\n".join(map(_point, block))
             for block in section.blocks
         ]
     return "\n\n".join(parts) + "\n"
 
 
+def _text(words: str) -> str:
+    # With square brackets escaped, round ones make no link, and a terminal shows them better bare.
+    return for_markdown(words).replace(r"\(", "(").replace(r"\)", ")")
+
+
 def _point(point: Point) -> str:
-    line = f"- **{for_markdown(point.lead)}** {for_markdown(point.text)}".rstrip()
+    line = f"- **{_text(point.lead)}** {_text(point.text)}".rstrip()
     if point.examples:
         line += f" See {', '.join(map(_example, point.examples))}."
-    return "\n".join([line, *(f"    - {for_markdown(detail)}" for detail in point.details)])
+    return "\n".join([line, *(f"    - {_text(detail)}" for detail in point.details)])
 
 
 def _example(example: Example) -> str:

@@ -7,12 +7,14 @@ from bot.reports import findings
 from bot.reports.ambiguity import MIN_DECISIONS
 from bot.reports.build import Report
 from bot.reports.outline import Point, Section, counted, likely, quoted, whole_percent
+from bot.reports.unwritten import MIN_GROUP, MOST_REMOVALS
 from bot.views.figures import Rate
 from bot.views.status import CohortStatus
 from bot.views.terminal import ESTIMATE
 
 _COHORTS_IN_FULL = 2
 _SMALL_COHORT = 10
+_NOTABLE = 0.2  # the share of unsupported removals that earns a line at the top
 
 
 def title_of(report: Report) -> str:
@@ -22,7 +24,7 @@ def title_of(report: Report) -> str:
 
 def period_of(report: Report) -> str:
     if report.since is None or report.until is None:
-        return "The whole log, which has no dates."
+        return "The whole log, which has no dates. Cases are named by their id in it."
     start, end = (f"{time.day} {time:%b %Y}" for time in (report.since, report.until))
     if report.days is None:
         return f"{'The whole log' if report.replay else 'Everything'}, from {start} to {end}."
@@ -49,7 +51,7 @@ def _summary(report: Report) -> Iterator[str | list[Point]]:
     points = [Point("Problem:", one_line(problem, 300)) for problem in status.problems]
     if status.paused_by:
         points.append(Point("Paused:", "the bot takes no action until it is resumed."))
-    yield [*points, *_activity(report), *_advice(report)]
+    yield [*points, *_activity(report), *_advice(report), *_unsupported(report)]
     if report.estimate:
         yield ESTIMATE
 
@@ -103,11 +105,24 @@ def _advice(report: Report) -> Iterator[Point]:
             f"{f', as is {quoted(tied[1].title)}' if len(tied) > 1 else ''}. "
             f"If its wording settled them all, that figure would fall to {rest}.",
         )
-    if groups := report.unwritten.groups:
+
+
+def _unsupported(report: Report) -> Iterator[Point]:
+    found, removed = report.unwritten, report.figures.removed_by_team
+    if found.groups or (found.removals >= MIN_GROUP and found.removals >= _NOTABLE * removed):
+        least = "At least " * (found.removals == MOST_REMOVALS)
+        patterns = counted(len(found.groups), "possible unwritten rule")
         yield Point(
-            f"{counted(len(groups), 'possible unwritten rule')}:",
-            "you remove similar items that no written rule covers.",
+            f"{least}{found.removals:,} of your {removed:,} removals",
+            f"match no written rule{f', and they suggest {patterns}' * bool(found.groups)}.",
         )
+    for rule in report.automod.rules[:1]:
+        if rule.reason and not report.estimate and rule.unsupported.interval[0] >= _NOTABLE:
+            yield Point(
+                f"AutoModerator rule to check: {quoted(rule.reason)}.",
+                f"{rule.unsupported.count:,} of its {rule.unsupported.total:,} removals match no "
+                "written rule.",
+            )
 
 
 def _figures(report: Report) -> Iterator[str | list[Point]]:
@@ -135,7 +150,7 @@ def _figures(report: Report) -> Iterator[str | list[Point]]:
     kept = ", ".join(map(quoted, report.human_only[:5])) + "…" * (len(report.human_only) > 5)
     left_out = f" Rules that you keep for people are left out: {kept}." if kept else ""
     auditor = report.status.auditor
-    by = "" if report.estimate or not auditor else f", as judged by the model {auditor}"
+    by = "" if report.estimate or not auditor else f", as judged by a model, {auditor}"
     yield f"From {counted(figures.total, 'proposal')}{by}.{few}{left_out}"
 
 
@@ -152,13 +167,11 @@ def _before(report: Report, now: Rate, then: Rate | None) -> str:
 
 def _split(report: Report) -> Iterator[str]:
     if (split := report.split) and report.figures.ambiguous.count:
-        text = (
-            f"Your own rules account for {whole_percent(split.community.value)} and Reddit's for "
-            f"{whole_percent(split.platform.value)}."
+        none = f", and {split.no_rule.count:,} under none" * bool(split.no_rule.count)
+        yield (
+            f"Of those {report.figures.ambiguous.count:,}, {split.community.count:,} came under "
+            f"your own rules and {split.platform.count:,} under Reddit's{none}."
         )
-        if split.no_rule.count:
-            text += f" No rule was cited for the other {whole_percent(split.no_rule.value)}."
-        yield text
 
 
 def _cohorts(report: Report, every: bool) -> Iterator[str | list[Point]]:
@@ -196,5 +209,7 @@ def _cohort(cohort: CohortStatus, *, in_full: bool) -> Point:
         if standing.wait.cases is None:
             wait = " It will not open at this rate."
     shut = [f"It was shut. {standing.shut_reason}"] if standing.shut_reason else []
-    details = [*shut, *standing.lacks] if in_full else standing.lacks[:1]
+    # A rate that is over its limit matters more than one that only needs more cases.
+    lacks = sorted(standing.lacks, key=lambda lack: "it must be" not in lack)
+    details = [*shut, *lacks] if in_full else lacks[:1]
     return Point(f"{label}:", f"shut.{wait}", details=[one_line(each, 300) for each in details])

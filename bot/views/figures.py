@@ -94,6 +94,10 @@ class Figures:
         return _count(g for g in self.groups if g.verdict)
 
     @property
+    def removed_by_team(self) -> int:
+        return _count(g for g in self.groups if g.verdict is Action.REMOVE)
+
+    @property
     def agreed(self) -> int:
         return _count(g for g in self.groups if g.verdict is g.proposed)
 

@@ -191,6 +191,21 @@ class Gate:
         share = settings.blind_share_open if record and record.open else settings.blind_share_shut
         return int.from_bytes(hmac.digest(secret, item_id.encode(), "sha256")[:8]) < share * 2**64
 
+    def withhold(
+        self, key: CohortKey, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
+    ) -> None:
+        """Take a blind audit out of the figures, which would betray it. Never `dump` afterwards."""
+        for record in (self._cohorts.of(key), *self._cohorts.wide.values()):
+            evidence = record.evidence
+            if record.is_fresh(at.timestamp()):
+                evidence.indefensible.take_back(not defensible)
+                evidence.ambiguous.take_back(ambiguous)
+                evidence.clear = max(0, evidence.clear - clear)
+
+    def withhold_probe(self, *, failed: bool) -> None:
+        """Likewise: that a blind audit was probed shows that it was clear."""
+        self._state.probes.tally.take_back(failed)
+
     def standings(self, now: datetime) -> list[Standing]:
         """The two community cohorts, then the narrow ones from the busiest down."""
         cohorts = self._cohorts

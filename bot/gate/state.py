@@ -20,6 +20,10 @@ class Tally:
         self.failures += failed
         self.total += 1
 
+    def take_back(self, failed: bool) -> None:
+        self.total = max(0, self.total - 1)
+        self.failures = max(0, min(self.total, self.failures - failed))
+
     def is_within(self, limit: float) -> bool:
         # The margin is for 1 - 0.9, which is a hair under 0.1.
         return self.failures <= limit * self.total + 1e-9

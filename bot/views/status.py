@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from bot.gate import Gate, Standing
+from bot.judgement import CohortKey
 from bot.settings import Settings
 from bot.store.rulebooks import find_edition
-from bot.store.tables import Case, Community, Job
+from bot.store.tables import Case, Community, Decision, Job
 
 PRECEDENT_AUDITOR = "precedents"
 
@@ -60,7 +62,7 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
     latest = find_edition(session, name)
     if community.origin != "live":
         now = community.last_item_at or now
-    standings = Gate(settings.gate, community.gate).standings(now)
+    standings = _gate_as_shown(session, settings, community).standings(now)
     if community.origin == "undated log":
         standings = [replace(s, wait=s.wait and replace(s.wait, days=None)) for s in standings]
     waiting = select(func.count()).where(Case.community == name, col(Case.waiting).is_(True))
@@ -77,3 +79,23 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
         problems=list(community.problems.values()),
         cohorts=[CohortStatus(s.cohort.label(latest.rulebook), s) for s in standings if latest],
     )
+
+
+def _gate_as_shown(session: Session, settings: Settings, community: Community) -> Gate:
+    """Without the blind cases in the queue: a cohort's count going up would tell the proposal."""
+    gate = Gate(settings.gate, community.gate)
+    waiting = select(Case.id).where(Case.community == community.name, col(Case.waiting).is_(True))
+    audits = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
+    key = audits.proposed, audits.proposed_rule, audits.settled
+    query = sa.select(*key, audits.level, audits.inverse, audits.clear, audits.at)
+    query = query.add_columns(audits.probe_failed).where(
+        audits.case_id.in_(waiting), audits.hidden, audits.epoch == community.epoch
+    )
+    for row in session.connection().execute(query):
+        defensible, cohort = row.level < 3, CohortKey(*row[:3])
+        gate.withhold(
+            cohort, defensible=defensible, ambiguous=row.inverse, clear=row.clear, at=row.at
+        )
+        if row.probe_failed is not None:
+            gate.withhold_probe(failed=row.probe_failed)
+    return gate

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("basis", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("gate", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("tuned_through", sa.Integer(), nullable=False),
         sa.Column("precedent_revision", sa.Integer(), nullable=False),
         sa.Column("paused_by", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
         sa.Column("moderators", sa.JSON(none_as_null=True), nullable=False),

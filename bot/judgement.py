@@ -83,6 +83,11 @@ class Audit:
     pds: Pds | None = None  # None without log-probabilities
     failure: str | None = None  # a refusal, cut-off or invalid reply; the level is then 3
 
+    @property
+    def is_sure(self) -> bool:
+        """As given, that this decision alone follows from the rules."""
+        return self.level == 1 and not self.inverse
+
 
 class Doubt(StrEnum):
     """Why a decision is not clear."""

@@ -60,7 +60,7 @@ def probe_fails(brief: Brief, auditor: Auditor, action: Action) -> bool | None:
     The reply is judged raw: the verifier must not cover for an auditor that agrees with anything.
     """
     audit = auditor.audit(brief, Proposal(action.opposite))
-    return None if audit.failure else audit.level == 1 and not audit.inverse
+    return None if audit.failure else audit.is_sure
 
 
 def _cites_another_rule(proposal: Proposal, audit: Audit) -> bool:

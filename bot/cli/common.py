@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from bot.settings import Settings
     from bot.store import Store
     from bot.store.tables import Community
+    from bot.trials.archive import Archive
+    from bot.trials.examiner import Findings, Trial
+
+Result = TypeVar("Result")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 community_option = click.option(
@@ -81,7 +85,9 @@ class History:
             raise ModgateError(f"--out would overwrite {out}. Choose another name.")
 
     @contextmanager
-    def open(self, settings: "Settings") -> Iterator[tuple["Store", "Community"]]:
+    def open(
+        self, settings: "Settings", *, audit: bool = True
+    ) -> Iterator[tuple["Store", "Community"]]:
         """A log is replayed first, and kept if --store is given too."""
         from bot.cli.replay import replaying
         from bot.store import Store
@@ -98,7 +104,13 @@ class History:
             if self.log_file:
                 result, _ = stack.enter_context(
                     replaying(
-                        settings, self.log_file, self.rule_files, self.columns, name, self.kept
+                        settings,
+                        self.log_file,
+                        self.rule_files,
+                        self.columns,
+                        name,
+                        self.kept,
+                        audit=audit,
                     )
                 )
                 store, name = result.store, result.community
@@ -125,3 +137,58 @@ def with_history(command: Callable[..., None]) -> Callable[..., None]:
         command(history=history, **options)
 
     return run
+
+
+def trial_options(
+    cases: int | None, shown: str | None = None
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """--cases, --yes and --json, for a command that audits past cases again."""
+    limit = click.option(
+        "--cases",
+        type=click.IntRange(1, 100_000),
+        default=cases,
+        metavar="N",
+        help=f"Use the latest N decisions.  [default: {shown or cases}]",
+    )
+    yes = click.option("--yes", "-y", is_flag=True, help="Accept the cost without being asked.")
+    return lambda command: limit(yes(json_option(command)))
+
+
+@contextmanager
+def archive_of(
+    settings: "Settings", history: History, needs_model: str | None = None
+) -> Iterator["Archive"]:
+    """The cases to audit again. A log is only stored, so that nothing is paid for yet."""
+    from bot.precedents.embedding import Embedder
+    from bot.trials.archive import Archive
+    from bot.trials.examiner import require_model
+
+    if needs_model:
+        require_model(settings, needs_model)
+    with history.open(settings, audit=False) as (store, community):
+        embedder = Embedder(settings.precedents.embedding_model)
+        yield Archive(settings, store, embedder, community.name)
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty()
+
+
+def conduct(trial: "Trial[Result]", yes: bool) -> Result:
+    """State the cost, get leave to spend it, and run with a progress bar."""
+    estimate = trial.estimate
+    if estimate.dollars and not yes and not is_interactive():
+        raise ModgateError(f"{estimate} Add --yes to accept that.")
+    if estimate.calls or estimate.reused:
+        click.echo(estimate, err=True)
+    if estimate.dollars and not yes:
+        click.confirm("Go on?", abort=True, err=True)
+    with progress("Auditing", trial.steps) as advance:
+        return trial.run(advance)
+
+
+def show_result(result: "Findings", as_json: bool) -> None:
+    if as_json:
+        print_json(result.as_json())
+    else:
+        say("\n".join(result.lines()))

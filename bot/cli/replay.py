@@ -1,4 +1,5 @@
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -6,7 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bot.cli.common import community_option, json_option, print_json, progress, say, with_settings
+from bot.cli.common import (
+    History,
+    archive_of,
+    community_option,
+    conduct,
+    print_json,
+    progress,
+    say,
+    show_result,
+    trial_options,
+    with_settings,
+)
 from bot.errors import ModgateError
 
 if TYPE_CHECKING:
@@ -15,6 +27,8 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 FILE = click.Path(path_type=Path)
+TRIAL_KEY = "MODGATE_TRIAL_API_KEY"
+_TRIAL_CASES = 200
 
 
 def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -44,6 +58,8 @@ def replaying(
     columns: Sequence[str],
     community: str | None,
     keep: Path | None = None,
+    *,
+    audit: bool = True,
 ) -> Iterator[tuple["Replayed", "Log"]]:
     """Read a log and its rules, and replay it with a progress bar."""
     from bot.files import read_rules
@@ -64,30 +80,44 @@ def replaying(
     if not sources:
         click.echo("No --rules were given, so only Reddit's site-wide rules apply.", err=True)
     with (
-        progress("Replaying", len(log.rows)) as advance,
+        progress("Replaying" if audit else "Reading", len(log.rows)) as advance,
         replayed(
-            settings, log, sources, community_for(log, path), keep=keep, advance=advance
+            settings,
+            log,
+            sources,
+            community_for(log, path),
+            keep=keep,
+            advance=advance,
+            audit=audit,
         ) as result,
     ):
         yield result, log
 
 
 @click.command()
-@click.argument("log_file", metavar="LOG", type=FILE)
+@click.argument("log_file", metavar="[LOG]", type=FILE, required=False)
 @log_options
 @click.option("--out", type=FILE, help="Write a JSON line for each decision to this file.")
 @click.option("--store", "keep", type=FILE, help="Keep the results in this new SQLite file.")
+@click.option("--from-store", is_flag=True, help="Try --model on the stored decisions, not a LOG.")
+@click.option("--model", metavar="NAME", help="Another model, to compare with today's.")
+@click.option("--base-url", help=f"Its server, if not today's. Put its key in {TRIAL_KEY}.")
 @community_option
-@json_option
+@trial_options(None, f"{_TRIAL_CASES}; only with --model")
 @with_settings
 def replay(
     settings: "Settings",
-    log_file: Path,
+    log_file: Path | None,
     rule_files: tuple[Path, ...],
     columns: tuple[str, ...],
     out: Path | None,
     keep: Path | None,
+    from_store: bool,
+    model: str | None,
+    base_url: str | None,
     community: str | None,
+    cases: int | None,
+    yes: bool,
     as_json: bool,
 ) -> None:
     """See what the bot would have done with past decisions.
@@ -97,10 +127,21 @@ def replay(
     \b
     Example:
       modgate replay modlog.csv --rules rules.json --out results.jsonl
+      modgate replay --from-store --model gpt-4o-mini
     """
     from bot.files import replacing
     from bot.replay.results import result_rows, summary_of
 
+    if bool(log_file) == from_store:
+        raise ModgateError("Give either a LOG, or --from-store --model NAME.")
+    if model is not None:
+        history = History(log_file, rule_files, columns, keep, community)
+        _try_model(settings, history, model, base_url, out, cases or _TRIAL_CASES, yes, as_json)
+        return
+    if not log_file or base_url or cases:
+        raise ModgateError(
+            "--from-store, --base-url and --cases try another model. Add --model NAME."
+        )
     inputs = {file.resolve() for file in (log_file, *rule_files, keep) if file}
     if out and out.resolve() in inputs:
         raise ModgateError(f"--out would overwrite {out}. Choose another name.")
@@ -118,3 +159,25 @@ def replay(
         print_json(summary.as_json())
     else:
         say("\n".join(summary.lines()))
+
+
+def _try_model(
+    settings: "Settings",
+    history: History,
+    name: str,
+    base_url: str | None,
+    out: Path | None,
+    cases: int,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    from bot.files import replacing
+    from bot.trials.other_model import ModelTrial, other_model
+
+    model = other_model(settings.model, name, base_url, os.environ.get(TRIAL_KEY))
+    history.refuse_overwriting(out, settings)
+    with replacing(out) if out else nullcontext() as file, archive_of(settings, history) as archive:
+        result = conduct(ModelTrial(archive, model, cases), yes)
+        if file:
+            file.writelines(f"{json.dumps(pair.as_json())}\n" for pair in result.comparison.pairs)
+    show_result(result, as_json)

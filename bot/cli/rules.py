@@ -1,20 +1,35 @@
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import community_option, json_option, print_json, say, with_settings
+from bot.cli.common import (
+    History,
+    archive_of,
+    community_option,
+    conduct,
+    json_option,
+    print_json,
+    say,
+    show_result,
+    trial_options,
+    with_history,
+    with_settings,
+)
 from bot.errors import ModgateError
 
 if TYPE_CHECKING:
     from bot.settings import Settings
     from bot.store.rulebooks import Edition
+    from bot.trials.draft_rules import Missing
     from rules import Rule
 
 
 @click.group()
 def rules() -> None:
-    """Show the rulebook, and how it has changed.
+    """Show the rulebook and its changes, or try a draft.
 
     \b
     Example:
@@ -117,6 +132,85 @@ def diff(
         say(f"Nothing changed between version {earlier.version} and version {later.version}.")
     for change in changes:
         say(f"{change.kind.capitalize()}: {one_line(change.rule.title)}\n{change.text_diff}\n")
+
+
+@rules.command("try")
+@click.argument("draft", type=click.Path(path_type=Path), required=False)
+@click.option("--suggest", metavar="RULE", help="Have the model rewrite this rule, and test that.")
+@click.option("--out", type=click.Path(path_type=Path), help="Save the suggestion as a draft.")
+@click.option(
+    "--missing",
+    type=click.Choice(["keep", "delete"]),
+    help="Rules that DRAFT leaves out.  [default: keep if they are half or more, else delete]",
+)
+@trial_options(200)
+@with_history
+@with_settings
+def try_draft(
+    settings: "Settings",
+    history: History,
+    draft: Path | None,
+    suggest: str | None,
+    out: Path | None,
+    missing: "Missing | None",
+    cases: int,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Audit past decisions under today's rules and under a draft.
+
+    It needs a model, states the cost first, and never edits the subreddit's rules.
+
+    \b
+    Example:
+      modgate rules show --draft > draft.md
+      modgate rules try draft.md
+      modgate rules try --suggest "Be civil" --out draft.md
+    """
+    from bot.files import read_rules
+    from bot.trials.draft import DraftTrial
+    from bot.views.terminal import wrapped
+
+    # With --suggest there is no DRAFT, so a lone file is the LOG.
+    if suggest is not None and not history.log_file and (history.rule_files or not draft):
+        _suggest(settings, replace(history, log_file=draft), suggest, out, cases, yes, as_json)
+        return
+    if not draft or suggest is not None:
+        raise ModgateError("Give either a DRAFT, or --suggest RULE.")
+    if out:
+        raise ModgateError("--out saves a suggestion. Add --suggest RULE, or leave it out.")
+    source = read_rules(draft)
+    with archive_of(settings, history, needs_model="Trying a draft") as archive:
+        place = archive.store, archive.embedder, archive.community
+        trial = DraftTrial(settings, *place, source.text, cases, name=source.name, missing=missing)
+        click.echo(wrapped(trial.understood), err=True)
+        result = conduct(trial, yes)
+    show_result(result, as_json)
+
+
+def _suggest(
+    settings: "Settings",
+    history: History,
+    rule: str,
+    out: Path | None,
+    cases: int,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    from bot.files import replacing
+    from bot.trials.suggestion import SuggestionTrial
+    from rules import to_markdown
+
+    if out and out.is_file():  # it may be a draft that someone has worked on
+        raise ModgateError(f"--out would overwrite {out}. Choose another name.")
+    with (
+        replacing(out) if out else nullcontext() as file,
+        archive_of(settings, history, needs_model="Suggesting a rewrite") as archive,
+    ):
+        suggestion = conduct(SuggestionTrial(archive, rule, cases), yes)
+        if file:
+            file.write(to_markdown(suggestion.test.draft.rulebook))
+    show_result(suggestion, as_json)
 
 
 def _editions(

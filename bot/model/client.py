@@ -120,7 +120,9 @@ class ModelClient:
                 self._back_off(error, retries)
             else:
                 self._completions += 1
-                return read_response(request, response, self.prices)
+                reply = read_response(request, response, self.prices)
+                refused = Quirk.NO_TEMPERATURE in quirks
+                return reply.model_copy(update={"temperature_refused": refused})
             retries += 1
 
     def _adapt(self, quirk: Quirk) -> None:

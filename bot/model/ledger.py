@@ -23,6 +23,7 @@ class Reply(BaseModel):
     cached_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0  # US dollars
+    temperature_refused: bool = False  # so the server used its own
 
 
 class Ledger(Protocol):

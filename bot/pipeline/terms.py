@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, func, select
 
 from bot.audit.auditor import Auditor
 from bot.audit.stability import Calibration
@@ -60,6 +60,8 @@ def adopt(stored: StoredGate, terms: Terms, reaudit_cases: int, now: datetime) -
         words for part, words in _CHANGES.items() if community.basis.get(part) != terms.basis[part]
     ]
     reason = f"There was a change to {' and '.join(changed)}, so the earlier record is void."
+    if community.basis.get("calibration") not in (None, terms.basis["calibration"]):
+        community.tuned_through = session.exec(select(func.max(Case.id))).one() or 0
     community.basis = terms.basis
     community.epoch += 1
     stored.keep(stored.gate.rebase(str(community.epoch), reason=reason, at=now), now)

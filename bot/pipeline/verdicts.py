@@ -70,7 +70,8 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     at = max(case.verdict_at, decision.at)
     if dissent and decision.outcome is Outcome.ACTED:
         stored.reverse(decision, at)
-    if case.blind and decision.clear and stored.counts(decision) and dissent != decision.dissent:
+    is_evidence = case.blind and case.id > stored.community.tuned_through
+    if is_evidence and decision.clear and stored.counts(decision) and dissent != decision.dissent:
         gate = stored.gate
         tell = gate.record_verdict if decision.dissent is None else gate.revise_verdict
         proposed_at = decision.at if decision.live else case.arrived_at

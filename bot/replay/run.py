@@ -56,10 +56,14 @@ def replayed(
     *,
     keep: Path | None = None,
     advance: Advance = lambda rows: None,
+    audit: bool = True,
 ) -> Iterator[Replayed]:
-    """Replay the log and yield its store. With a model, a second run resumes an interrupted one."""
-    identity = _identity(settings, log, sources, community)
-    with workspace(keep, identity if settings.model.name else None) as store:
+    """Replay the log and yield its store. With a model, a second run resumes an interrupted one.
+
+    Without `audit` the cases are only stored, for a trial that will audit those it wants.
+    """
+    identity = _identity(settings, log, sources, community) + ("" if audit else " unaudited")
+    with workspace(keep, identity if settings.model.name or not audit else None) as store:
         times = _times(log)
         done = _begin(store, log, sources, community, identity, times)
         auditor = auditor_for(settings.model, StoreLedger(store))
@@ -68,21 +72,27 @@ def replayed(
         try:
             _drain(pipeline, community)
             advance(done)
-            _feed(pipeline, community, list(zip(log.rows, times, strict=True)), done, advance)
+            rows = list(zip(log.rows, times, strict=True))
+            _feed(pipeline, community, rows, done, advance, audit)
         except ModelUnavailableError as error:
             raise type(error)(f"{error} The same command resumes where this stopped.") from None
         yield Replayed(store, community)
 
 
 def _feed(
-    pipeline: Pipeline, name: str, rows: list[tuple[Row, datetime]], start: int, advance: Advance
+    pipeline: Pipeline,
+    name: str,
+    rows: list[tuple[Row, datetime]],
+    start: int,
+    advance: Advance,
+    audit: bool,
 ) -> None:
     """Each chunk is embedded while the one before it is judged."""
     smallest = pipeline.batch_size if pipeline.auditor.reads_rules else _FIRST_CHUNK
 
     def prepare(first: int) -> tuple[list[Arrival], list[Verdict], dict[str, bytes]]:
         chunk = rows[first : first + max(smallest, min(first // 4, _LARGEST_CHUNK))]
-        arrivals = [_arrival(row, at) for row, at in chunk]
+        arrivals = [_arrival(row, at, audit) for row, at in chunk]
         verdicts = [
             Verdict(row.id, row.human, at + _TICK / 2, reason=row.rule)
             for row, at in chunk
@@ -106,7 +116,7 @@ def _drain(pipeline: Pipeline, name: str) -> None:
         pass
 
 
-def _arrival(row: Row, at: datetime) -> Arrival:
+def _arrival(row: Row, at: datetime, audit: bool) -> Arrival:
     post = re.search(r"/comments/([a-z0-9]+)", row.permalink)
     return Arrival(
         item_id=row.id,
@@ -114,8 +124,8 @@ def _arrival(row: Row, at: datetime) -> Arrival:
         at=at,
         context=row.context,
         live=row.human is not None,
-        propose=row.human is not None,
-        automod_reason=row.automod_reason,
+        propose=audit and row.human is not None,
+        automod_reason=row.automod_reason if audit else None,
         post_id=f"t3_{post[1]}" if post and row.content.kind == "comment" else None,
     )
 

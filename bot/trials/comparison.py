@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from bot.audit.words import DOUBT_WORDS
 from bot.judgement import Assessment, Doubt
-from bot.trials.cases import PastCase
+from bot.trials.archive import PastCase
 from bot.trials.paired import PairedShare
 from bot.trials.tables import counted, table
 from bot.views.figures import percent

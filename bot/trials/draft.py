@@ -9,7 +9,7 @@ from bot.errors import ModgateError
 from bot.precedents.embedding import Embedder
 from bot.settings import Settings
 from bot.store import Store
-from bot.trials.cases import History, PastCase
+from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import Comparison
 from bot.trials.draft_rules import DraftRules, Missing, read_draft_rules
 from bot.trials.examiner import Advance, Estimate, Examiner, require_model, unwatched
@@ -91,10 +91,10 @@ class DraftTrial:
         name: str = "The draft",
         missing: Missing | None = None,
     ) -> None:
-        self._history = History(settings, store, embedder, community)
+        self._archive = Archive(settings, store, embedder, community)
         self._examiner = Examiner(settings, store)
         self._limit = cases
-        self._today = self._history.rulebook()
+        self._today = self._archive.rulebook()
         self._draft = read_draft_rules(Source.from_text(name, draft_text), self._today, missing)
         self.changes = self._draft.changes
         self.understood = self._draft.understood
@@ -124,8 +124,8 @@ class DraftTrial:
 
     @cached_property
     def _cases(self) -> list[PastCase]:
-        require_model(self._history.settings, "Trying a draft")
-        return self._history.recent(self._limit)
+        require_model(self._archive.settings, "Trying a draft")
+        return self._archive.recent(self._limit)
 
     @cached_property
     def _tasks(self) -> list[AuditTask]:

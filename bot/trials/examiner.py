@@ -1,10 +1,11 @@
 """One model at work on stored cases. Every call of a trial or study goes through `Examiner.run`."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from bot.audit.auditor import Auditor
 from bot.audit.model_auditor import ModelAuditor
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from bot.trials.tasks import Task
 
 Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
 Advance = Callable[[int], None]
 
 
@@ -47,6 +49,7 @@ class Estimate:
     dollars: float = 0.0
     reused: int = 0  # calls that the store has already answered
     price_assumed: bool = False
+    budget: float = math.inf  # what is left of today's spend cap
 
     def __add__(self, other: "Estimate") -> "Estimate":
         return Estimate(
@@ -54,6 +57,7 @@ class Estimate:
             self.dollars + other.dollars,
             self.reused + other.reused,
             self.price_assumed or other.price_assumed,
+            min(self.budget, other.budget),
         )
 
     def __str__(self) -> str:
@@ -64,7 +68,30 @@ class Estimate:
         text += f" and costs {price}." if self.dollars else ", at no charge."
         if self.price_assumed:
             text += " The model's price is not known, so a high one is assumed."
+        if self.dollars > self.budget:
+            text += (
+                f" That is over the ${self.budget:,.2f} left of model.daily_spend_cap, so it will "
+                "stop early, and a bot on this store will have no budget until tomorrow."
+            )
         return text + (f" Earlier replies reused: {self.reused:,}." if self.reused else "")
+
+
+class Findings(Protocol):
+    def lines(self) -> Iterable[str]: ...
+
+    def as_json(self) -> dict[str, Any]: ...
+
+
+class Trial(Protocol[Result_co]):
+    """Nothing is spent before `run`, which advances by `steps` in all."""
+
+    @property
+    def estimate(self) -> Estimate: ...
+
+    @property
+    def steps(self) -> int: ...
+
+    def run(self, advance: Advance = unwatched) -> Result_co: ...
 
 
 class Examiner:
@@ -105,6 +132,7 @@ class Examiner:
             dollars=sum(likely_cost(request, self.model) for request in unpaid),
             reused=len(requests) - len(unpaid),
             price_assumed=bool(unpaid) and prices_of(self.model).assumed,
+            budget=max(0.0, self.model.daily_spend_cap - self._ledger.spent_today()),
         )
 
     def run(self, tasks: Sequence["Task[Result]"], advance: Advance = unwatched) -> list[Result]:

@@ -17,3 +17,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def decimal(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.3f}"

@@ -1,7 +1,7 @@
 """The pieces of work that a trial or study asks of a model."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from bot.audit.assess import assess
 from bot.audit.model_auditor import by_precedent
@@ -9,9 +9,7 @@ from bot.audit.prompt import audit_request, proposal_request
 from bot.judgement import Assessment, Brief, Proposal
 from bot.model.ledger import Reply
 from bot.model.request import Request
-from bot.trials.examiner import Examiner
-
-Result_co = TypeVar("Result_co", covariant=True)
+from bot.trials.examiner import Examiner, Result_co
 
 
 class Task(Protocol[Result_co]):

@@ -20,6 +20,9 @@ class Community(SQLModel, table=True):
     basis: dict[str, str] = document(default_factory=dict)
     epoch: int = 0
     gate: dict[str, Any] | None = document(default=None)
+    # The last case from before the stability curve or its limit changed. Verdicts on cases up to
+    # it may have chosen them, so they can never vouch for them.
+    tuned_through: int = 0
     # Counts changes to precedents, so that each process can keep its index current.
     precedent_revision: int = 0
 

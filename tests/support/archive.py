@@ -1,6 +1,6 @@
 """A practice subreddit with decided cases, for trials and studies."""
 
-from bot.trials.cases import History
+from bot.trials.archive import Archive
 from rules import to_markdown
 from tests.support.model_server import keywords
 from tests.support.world import BORDERLINE, FORBIDDEN, NAME
@@ -20,15 +20,15 @@ def decide_cases(world, *, insults=4, advice=4, football=8, **start):
     for item in approved:
         world.site.approve(item)
     world.step()
-    return history_of(world)
+    return archive_of(world)
 
 
-def history_of(world):
-    return History(world.settings, world.store, world.embedder, NAME)
+def archive_of(world):
+    return Archive(world.settings, world.store, world.embedder, NAME)
 
 
-def clearer_draft(history):
-    return to_markdown(history.rulebook()).replace("Keep it relevant.", CLEARER)
+def clearer_draft(archive):
+    return to_markdown(archive.rulebook()).replace("Keep it relevant.", CLEARER)
 
 
 def reads_the_rules(asked):

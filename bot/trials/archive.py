@@ -47,7 +47,7 @@ class PastCase:
 
 
 @dataclass(frozen=True)
-class History:
+class Archive:
     """One community's stored cases."""
 
     settings: Settings

@@ -1,0 +1,1 @@
+"""Fitting the stability score to what moderators decided."""

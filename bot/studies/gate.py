@@ -1,0 +1,225 @@
+"""How much each gate would automate, and at what risk, as its thresholds vary."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlmodel import col, func, select
+
+from bot.audit.holds import content_holds
+from bot.errors import ModgateError
+from bot.judgement import Assessment, CohortKey
+from bot.settings import GateSettings
+from bot.store.tables import Case, Community, Decision
+from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
+from bot.trials.archive import Archive, PastCase
+from bot.trials.comparison import answered
+from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.tables import counted, table
+from bot.trials.tasks import AuditTask
+from bot.views.figures import of_source, percent, share
+from bot.views.terminal import ESTIMATE, wrapped
+
+GATES = {
+    "plain": "The paper's gate, on the whole community",
+    "plain_by_rule": "The paper's gate, on each action and rule",
+    "ours": "modgate's gate",
+}
+# The least DI, the most AI and the most dissent, from lax to strict.
+THRESHOLDS = (
+    (0.70, 0.40, 0.30),
+    (0.80, 0.30, 0.20),
+    (0.85, 0.20, 0.10),
+    (0.90, 0.15, 0.05),
+    (0.95, 0.10, 0.03),
+)
+FORMULA = "1 - (unsupported share of automated decisions / unsupported share of all decisions)"
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    """Of a set of decisions."""
+
+    decisions: int
+    indefensible: float | None
+    dissent: float | None  # over those that moderators decided
+
+    @classmethod
+    def of(cls, decisions: Sequence[Judged]) -> "Risk":
+        decided = [each.dissent for each in decisions if each.verdict]
+        indefensible = share(sum(not each.defensible for each in decisions), len(decisions))
+        return cls(len(decisions), indefensible, share(sum(decided), len(decided)))
+
+
+def risk_reduction(automated: float | None, overall: float | None) -> float | None:
+    return 1 - automated / overall if automated is not None and overall else None
+
+
+@dataclass(frozen=True)
+class GateResult:
+    auditor: str
+    overall: Risk
+    configured: GateSettings
+    runs: dict[str, list[tuple[GateSettings, Risk]]]  # by gate
+
+    def rows(self, gate: str) -> list[dict[str, Any]]:
+        return [
+            {
+                "gate": gate,
+                "min_di": settings.min_di,
+                "max_ai": settings.max_ai,
+                "max_dissent": settings.max_dissent if gate == "ours" else None,
+                "configured": settings == self.configured,
+                "automated": risk.decisions,
+                "coverage": share(risk.decisions, self.overall.decisions),
+                "indefensible": risk.indefensible,
+                "risk_reduction": risk_reduction(risk.indefensible, self.overall.indefensible),
+                "dissent": risk.dissent,
+            }
+            for settings, risk in self.runs[gate]
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "auditor": self.auditor,
+            "decisions": self.overall.decisions,
+            "indefensible": self.overall.indefensible,
+            "dissent": self.overall.dissent,
+            "formula": FORMULA,
+            "runs": [row for gate in GATES for row in self.rows(gate)],
+        }
+
+    def lines(self) -> Iterator[str]:
+        overall = self.overall
+        yield wrapped(
+            f"{counted(overall.decisions, 'decision')}, audited by {self.auditor}. With no gate, "
+            f"{percent(overall.indefensible)} are unsupported by the rules, and moderators "
+            f"disagreed with {percent(overall.dissent)}."
+        )
+        if self.auditor == "precedents":
+            yield wrapped(ESTIMATE)
+        figures = ("coverage", "indefensible", "risk_reduction", "dissent")
+        for gate, title in GATES.items():
+            yield f"\n{title}:"
+            yield from table(
+                ("Limits", "Automated", "Unsupported", "Risk reduction", "Team disagreed"),
+                [(_limits(r), *(percent(r[name]) for name in figures)) for r in self.rows(gate)],
+            )
+        yield ""
+        for note in (
+            "Limits: the least share supported / the most that could go either way / the most "
+            "that moderators may disagree with. * marks yours.",
+            f"Risk reduction = {FORMULA}.",
+            "modgate acts only on clear decisions, so none of them is unsupported, by definition. "
+            "Judge it by the last column.",
+            "A limit picked from this table is not proven by it: that takes new decisions.",
+        ):
+            yield wrapped(note)
+
+
+class GateStudy:
+    """Uses the stored decisions. With `afresh`, as on a log not yet replayed, it audits cases."""
+
+    def __init__(self, archive: Archive, cases: int, *, afresh: bool = False) -> None:
+        self._archive, self._limit = archive, cases
+        self._examiner = Examiner(archive.settings, archive.store)
+        self._cases = archive.recent(cases) if afresh else []
+        self._own = [AuditTask(past.brief) for past in self._cases]
+        self.steps = 2 * len(self._own)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """As if every decision were clear, and so took its turn to be probed."""
+        return self._examiner.estimate(
+            self._own + list(self._probes(range(len(self._own))).values())
+        )
+
+    def run(self, advance: Advance = unwatched) -> GateResult:
+        auditor, decisions = self._audited(advance) if self._cases else self._stored()
+        configured = self._archive.settings.gate
+        names = ("min_di", "max_ai", "max_dissent")
+        limits = {*THRESHOLDS, (configured.min_di, configured.max_ai, configured.max_dissent)}
+        runs: dict[str, list[tuple[GateSettings, Risk]]] = {gate: [] for gate in GATES}
+        for each in sorted(limits):
+            settings = configured.model_copy(update=dict(zip(names, each, strict=True)))
+            automated = (
+                through_plain_gate(decisions, settings, lambda _: None),
+                through_plain_gate(decisions, settings, lambda d: (d.cohort.action, d.cohort.rule)),
+                through_our_gate(decisions, settings),
+            )
+            for gate, chosen in zip(GATES, automated, strict=True):
+                runs[gate].append((settings, Risk.of(chosen)))
+        return GateResult(auditor, Risk.of(decisions), configured, runs)
+
+    def _stored(self) -> tuple[str, list[Judged]]:
+        """Only those made under the latest rules and model, as the gate's evidence is."""
+        name = self._archive.community
+        with self._archive.store.read() as session:
+            tuned_through = session.get_one(Community, name).tuned_through
+            epoch = session.exec(select(func.max(Decision.epoch)).where(*of_source(name))).one()
+            query = select(Decision, Case).join(Case).where(*of_source(name))
+            query = query.where(Decision.epoch == epoch).order_by(col(Decision.arrived_at).desc())
+            rows = session.exec(query.order_by(col(Decision.id).desc()).limit(self._limit)).all()
+        if not rows:
+            raise ModgateError(
+                f"r/{name} has no audited decisions yet. Let the bot run, or give an exported log."
+            )
+        return rows[0][0].auditor, [
+            Judged(
+                decision.cohort,
+                case.arrived_at,
+                defensible=decision.level < 3,
+                ambiguous=decision.inverse,
+                clear=decision.clear,
+                held=bool(decision.holds),
+                probe_failed=decision.probe_failed,
+                verdict=case.verdict,
+                verdict_at=case.verdict_at,
+                blind=bool(case.blind) and case.id > tuned_through,
+                live=decision.live,
+            )
+            for decision, case in reversed(rows)
+        ]
+
+    def _audited(self, advance: Advance) -> tuple[str, list[Judged]]:
+        made = self._examiner.run(self._own, advance)
+        tasks = self._probes([place for place, each in enumerate(made) if each.clear])
+        advance(len(made) - len(tasks))
+        probes = dict(zip(tasks, self._examiner.run(list(tasks.values()), advance), strict=True))
+        names = self._archive.settings.of(self._archive.community).human_only_rules
+        rulebook = self._cases[0].brief.rulebook
+        human_only = {rule.id for rule in map(rulebook.find, names) if rule}
+        return self._examiner.name, [
+            _judged(past, each, probes.get(place))
+            for place, (past, each) in enumerate(zip(self._cases, made, strict=True))
+            if not human_only & {each.proposal.rule, each.audit.citation}
+        ]
+
+    def _probes(self, clear: Sequence[int]) -> dict[int, AuditTask]:
+        gate = self._archive.settings.gate
+        later = clear[gate.first_probes + gate.probe_every - 1 :: gate.probe_every]
+        places = [*clear[: gate.first_probes], *later]
+        return {place: AuditTask(self._own[place].brief, flipped=True) for place in places}
+
+
+def _judged(past: PastCase, made: Assessment, probe: Assessment | None) -> Judged:
+    case, action = past.case, made.proposal.action
+    return Judged(
+        CohortKey(action, made.proposal.rule, past.brief.recall.settled is action),
+        case.arrived_at,
+        defensible=made.level < 3,
+        ambiguous=made.audit.inverse,
+        clear=made.clear,
+        held=bool(case.holds or content_holds(past.brief.content, (), action)),
+        probe_failed=probe.audit.is_sure if probe and answered(probe) else None,
+        verdict=case.verdict,
+        verdict_at=case.verdict_at,
+        blind=case.blind is not False,
+        live=case.live,
+    )
+
+
+def _limits(row: dict[str, Any]) -> str:
+    limits = (row[name] for name in ("min_di", "max_ai", "max_dissent"))
+    return " / ".join(f"{each * 100:g}%" for each in limits if each) + " *" * row["configured"]

@@ -1,0 +1,78 @@
+"""Past decisions put through a gate again, in order. Each is judged on what came before. Pure."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.gate import Gate, PlainGate
+from bot.items import Action
+from bot.judgement import CohortKey
+from bot.settings import GateSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """What a gate can know of one of the bot's decisions."""
+
+    cohort: CohortKey
+    at: datetime
+    defensible: bool
+    ambiguous: bool
+    clear: bool
+    held: bool  # it goes to a person however clear it is
+    probe_failed: bool | None
+    verdict: Action | None
+    verdict_at: datetime | None
+    blind: bool  # whether its verdict is evidence
+    live: bool
+
+    @property
+    def dissent(self) -> bool:
+        return self.verdict is self.cohort.action.opposite
+
+
+def through_plain_gate(
+    decisions: Sequence[Judged], settings: GateSettings, cohort_of: Callable[[Judged], Hashable]
+) -> list[Judged]:
+    """The paper's gate automates every decision of an open cohort."""
+    gates: dict[Hashable, PlainGate] = defaultdict(
+        lambda: PlainGate(settings.min_di, settings.max_ai)
+    )
+    automated = []
+    for each in decisions:
+        gate = gates[cohort_of(each)]
+        if gate.open:
+            automated.append(each)
+        gate.record_audit(defensible=each.defensible, ambiguous=each.ambiguous)
+    return automated
+
+
+def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> list[Judged]:
+    """The gate learns of a verdict only once a moderator has given it."""
+    events = [(each.at, place, False) for place, each in enumerate(decisions)]
+    events += [
+        (max(each.at, each.verdict_at), place, True)
+        for place, each in enumerate(decisions)
+        if each.clear and each.blind and each.verdict_at
+    ]
+    gate, automated = Gate(settings), []
+    for at, place, is_verdict in sorted(events):
+        each = decisions[place]
+        if is_verdict:
+            gate.record_verdict(
+                each.cohort, dissent=each.dissent, live=each.live, proposed_at=each.at, at=at
+            )
+            continue
+        if each.clear and not each.held and gate.permit(each.cohort).open:
+            automated.append(each)
+        gate.record_audit(
+            each.cohort,
+            defensible=each.defensible,
+            ambiguous=each.ambiguous,
+            clear=each.clear,
+            at=at,
+        )
+        if each.probe_failed is not None:
+            gate.record_probe(failed=each.probe_failed, at=at)
+    return automated

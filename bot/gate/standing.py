@@ -150,6 +150,10 @@ def _lacks(
         blind = evidence.dissent.total
         scale = min(1, blind / tally.total) if blind and tally.total else 1
         lacks += _unproven(tally, limit, JOINING_ERROR if joining else error, wording, scale)
+    proposals = evidence.ambiguous.total
+    if proposals >= EARLY_CASES and not evidence.clear:
+        text = f"None of its {proposals:,} proposals was clear enough to act on."
+        return [*(lack for lack in lacks if lack.cases is None), _Lack(text, None)]
     lacks += _unproven(probes.tally, settings.max_probe_failure, criteria.error, _WORDINGS[-1], 1)
     if joining:
         missing, kind = settings.min_own_blind - evidence.dissent.total, "more clear case"
@@ -159,7 +163,7 @@ def _lacks(
         text = f"Moderators must decide {_count(missing, kind)} without seeing the bot's view."
         lacks.append(_Lack(text, missing))
     if lacks:
-        return lacks
+        return sorted(lacks, key=lambda lack: lack.cases is not None)  # the lasting ones first
     parts = cohorts.within(record.cohort.action) if record.cohort.is_community else [record]
     if criteria.detectors[Sign.PROBES].is_calm(probes.levels) and any(
         criteria.is_calm(part.evidence) for part in parts

@@ -55,6 +55,7 @@ class Summary:
     figures: Figures
     automod: Figures
     status: Status
+    names_rules: bool
 
     def as_json(self) -> dict[str, Any]:
         figures = self.figures
@@ -88,6 +89,12 @@ class Summary:
         yield ""
         yield "Where the bot could act alone, group by group:"
         yield from cohort_lines(status.cohorts, _COHORTS_SHOWN)
+        if status.is_estimate and not self.names_rules:
+            yield ""
+            yield wrapped(
+                "This log names no rule for its removals, so precedent alone can never make one "
+                "clear. Set a model in the config to have the written rules read."
+            )
 
     def _answer(self) -> str:
         figures = self.figures
@@ -136,4 +143,5 @@ def summary_of(session: Session, settings: Settings, name: str, log: Log) -> Sum
         figures=figures_of(session, *of_source(name)),
         automod=figures_of(session, *of_source(name, Source.AUTOMOD)),
         status=status_of(session, settings, community, community.since),
+        names_rules=any(row.rule for row in log.rows),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from bot.escape import one_line
+from bot.gate import Standing
 from bot.items import Action
 from bot.store.tables import Source
 from bot.views.figures import percent
@@ -65,7 +66,7 @@ def status_lines(status: Status) -> Iterator[str]:
 
 
 def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterator[str]:
-    """Open cohorts first. With `most`, the smaller shut ones are only counted."""
+    """Open cohorts first. With `most`, only that many shut ones, and what they chiefly lack."""
     ordered = sorted(cohorts, key=lambda cohort: not cohort.standing.open)
     shown = [c for place, c in enumerate(ordered) if c.standing.open or place < (most or 1e9)]
     for cohort in shown:
@@ -73,19 +74,27 @@ def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterat
         yield wrapped(cohort.label, "  OPEN  " if standing.open else "  shut  ")
         lead = " " * 8
         if standing.proposals:
-            yield wrapped(
-                f"{standing.proposals:,} proposals: {percent(standing.di.rate)} defensible, "
-                f"{percent(standing.ai.rate)} ambiguous. Moderators disagreed with "
-                f"{standing.dissent.count:,} of {standing.dissent.total:,} clear ones.",
-                lead,
-            )
+            yield wrapped(_record(standing), lead)
         if standing.shut_reason and not standing.open:
             yield wrapped(standing.shut_reason, f"{lead}It shut: ")
-        yield from (wrapped(lack, f"{lead}- ") for lack in standing.lacks)
+        yield from (wrapped(lack, f"{lead}- ") for lack in standing.lacks[: 2 if most else None])
         if standing.wait:
             yield f"{lead}Could open: {standing.wait}."
     if len(shown) < len(ordered):
-        yield f"  {len(ordered) - len(shown)} smaller groups are shut too; --json lists them."
+        yield f"  Smaller groups, also shut: {len(ordered) - len(shown)}. --json lists them."
+
+
+def _record(standing: Standing) -> str:
+    # Both community cohorts are judged on the proposals for either action.
+    pooled = " of both kinds" if standing.cohort.is_community else ""
+    text = (
+        f"{standing.proposals:,} proposal{'s' * (standing.proposals != 1)}{pooled}: "
+        f"{percent(standing.di.rate)} defensible, {percent(standing.ai.rate)} ambiguous."
+    )
+    if standing.dissent.total:
+        dissent = standing.dissent
+        text += f" Moderators disagreed with {dissent.count:,} of {dissent.total:,} clear ones."
+    return text
 
 
 def trace_lines(trace: Trace) -> Iterator[str]:

@@ -1,6 +1,6 @@
 import json
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
@@ -297,7 +297,7 @@ def test_standings_are_json_and_speak_plainly():
     community.feed(CIVIL, 10, Truth(di=0))
     community.feed(CIVIL, 30)
     standing = community.standing(REMOVALS)
-    assert standing.lacks[-1] == (
+    assert standing.lacks[0] == (
         "10 of 40 proposals did not follow from the rules (25.0%); it must be under 10%."
     )
     shown = json.loads(json.dumps(standing.as_json()))
@@ -328,3 +328,13 @@ def test_standings_are_json_and_speak_plainly():
 )
 def test_labels(cohort, label):
     assert cohort.label(Rulebook(rules=(Rule(id="C1", title="Be civil"),))) == label
+
+
+def test_a_cohort_that_is_never_clear_is_promised_no_opening():
+    gate, key = Gate(GateSettings()), CohortKey(Action.REMOVE, "precedent", True)
+    now = datetime(2027, 1, 1, tzinfo=UTC)
+    for _ in range(80):
+        gate.record_audit(key, defensible=True, ambiguous=False, clear=False, at=now)
+    standing = gate.standings(now)[-1]
+    assert standing.lacks == ["None of its 80 proposals was clear enough to act on."]
+    assert str(standing.wait) == "not at this rate"

@@ -46,47 +46,62 @@ class Bot:
         reddit: Reddit,
         embedder: Embedder,
         clock: Callable[[], datetime] = real_time,
+        *,
+        stop: Event | None = None,
+        before_write: Callable[[], None] = lambda: None,
     ) -> None:
         self.settings = settings
         self.store = store
         self.reddit = reddit
-        self.stop = Event()  # set it to end a step early, at a safe point
+        self.stop = stop or Event()  # set it to end a step early, at a safe point
+        self.outage: RedditUnavailableError | None = None  # met during the last step
         self._ledger = StoreLedger(store, clock)
         auditor = auditor_for(settings.model, self._ledger)
         self.pipeline = Pipeline(settings, store, embedder, auditor)
         self.watcher = Watcher(reddit, self.pipeline)
-        self.actor = Actor(settings, store, reddit, stop=self.stop)
+        self.actor = Actor(
+            settings, store, reddit, stop=self.stop, clock=clock, before_write=before_write
+        )
         self.problems = Problems(store, [community.name for community in settings.community])
 
-    def step(self, now: datetime, seconds: float | None = None) -> bool:
+    def step(self, now: datetime, seconds: float | None = None, *, may_judge: bool = True) -> bool:
         """Poll once, then work for about `seconds`, or until nothing is left to do.
 
         Returns whether work remains. Outages are noted and waited out, but a refused login
         raises RedditAccessError.
         """
+        self.outage = None
         self.refresh_rules(now, seconds)
+        if self.stop.is_set() or (self.outage is not None and not self.watcher.ready):
+            return False
         reads = self.reddit.requests_made
         is_current = False
         with self._noting_reddit():
             self.watcher.poll(now)
-            is_current = True
+            is_current = bool(self.watcher.ready)
         if seconds is not None:
             seconds = max(seconds, _SECONDS_PER_READ * (self.reddit.requests_made - reads - 2))
         self.refresh_rules(now, 0 if seconds else None)  # the log may have told of a change
-        return self._work(now, _after(seconds), may_write=is_current)
+        has_more = self._work(now, _after(seconds), may_judge=may_judge, may_write=is_current)
+        if self.outage is None:
+            self.problems.note("reddit", None)
+        return has_more or (self.outage is None and bool(self.watcher.due(now)))
 
     def refresh_rules(self, now: datetime, seconds: float | None = None) -> None:
         """Read the rules and access of communities that are due: one at least, if any is."""
         until = _after(seconds)
         for name in self.watcher.due(now):
-            with self._noting_reddit(clears=False):
+            if self.stop.is_set():
+                return
+            with self._noting_reddit():
                 self.watcher.refresh(name, now)
             if self._is_time_up(until):
                 return
 
-    def _work(self, now: datetime, until: float | None, *, may_write: bool) -> bool:
+    def _work(
+        self, now: datetime, until: float | None, *, may_judge: bool, may_write: bool
+    ) -> bool:
         """Nothing is written after a failed poll: the log might have shut the gate."""
-        may_judge = True
         while not self.stop.is_set():
             judged = written = 0
             if may_judge:
@@ -124,20 +139,18 @@ class Bot:
         return judged
 
     @contextmanager
-    def _noting_reddit(self, *, fatal: bool = True, clears: bool = True) -> Iterator[None]:
+    def _noting_reddit(self, *, fatal: bool = True) -> Iterator[None]:
         try:
             yield
         except RedditAccessError as error:
-            self.problems.note("reddit", str(error))
+            self.problems.note("reddit", str(error), quietly=fatal)  # or the caller says it
             if fatal:
                 raise
         except RedditUnavailableError as error:
+            self.outage = error
             self.problems.note("reddit", str(error))
             if isinstance(error, RedditBusyError):
                 self.stop.wait(error.retry_after)
-        else:
-            if clears:
-                self.problems.note("reddit", None)
 
     def _is_time_up(self, until: float | None) -> bool:
         return self.stop.is_set() or (until is not None and time.monotonic() >= until)

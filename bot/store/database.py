@@ -49,6 +49,11 @@ class Store:
         """The SQLite file, or None on PostgreSQL."""
         return Path(self.url.database or "") if self.url.drivername == "sqlite" else None
 
+    @property
+    def place(self) -> str:
+        """Where it is, for messages: without the password."""
+        return str(self.path or self.url.set(drivername="postgresql", query={}))
+
     @contextmanager
     def read(self, *, with_blind: bool = False) -> Iterator[Session]:
         """A session that cannot see a blind proposal until a moderator has decided.
@@ -88,9 +93,8 @@ class Store:
             if type(error) not in (sa.exc.OperationalError, sa.exc.DatabaseError):
                 raise
             cause = str(error.orig).splitlines()[0]
-            place = self.path or self.url.set(query={}).render_as_string(hide_password=True)
             raise StoreUnavailableError(
-                f"The store at {place} cannot be used: {cause}. "
+                f"The store at {self.place} cannot be used: {cause}. "
                 "Check store.url, the free disk space and that the database is up."
             ) from None
 

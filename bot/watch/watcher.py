@@ -24,6 +24,7 @@ _RULE_CHANGES = {
     **dict.fromkeys(("createrule", "editrule", "deleterule", "reorderrules"), timedelta(0)),
     **dict.fromkeys(("editsettings", "wikirevise", "community_widgets"), timedelta(minutes=5)),
 }
+_RETRY_BLOCKED = timedelta(minutes=5)
 
 
 class Watcher:
@@ -37,12 +38,17 @@ class Watcher:
         self._refreshed: dict[str, datetime] = {}
         self._due = dict.fromkeys(self._names, _NEVER)
         self._seen_entries: set[str] = set()
+        self._warned: dict[tuple[str, str], list[str]] = {}
         self.ready: list[str] = []  # with access, rules and a backfilled log
         self.blocked: dict[str, str] = {}  # community -> why it cannot be watched
 
     def due(self, now: datetime) -> list[str]:
         """The communities to refresh, the longest overdue first."""
         return sorted((n for n in self._names if self._due[n] <= now), key=self._due.__getitem__)
+
+    def recheck(self) -> None:
+        """Make every community due, as after a refusal."""
+        self._due = dict.fromkeys(self._names, _NEVER)
 
     def refresh(self, name: str, now: datetime) -> None:
         """Check access and read the rules; the first time, backfill the log too."""
@@ -51,6 +57,7 @@ class Watcher:
         self._reddit.me()  # a refused login is not this community's fault: let it raise
         self._due[name] = now  # so that one which fails does not keep the others waiting
         obstacle = self._check_access(name) or self._read_rules(name, now)
+        rest = timedelta(minutes=self._settings.watch.rules_minutes)
         if obstacle is None:
             self._pipeline.terms(name, now)
             if not backfilled:
@@ -58,9 +65,11 @@ class Watcher:
                 self._log.backfill(name, now)
             self.blocked.pop(name, None)
         else:
+            # A first refusal may be a stray, so it is checked again at once.
+            rest = min(rest, _RETRY_BLOCKED) if name in self.blocked else timedelta(0)
             self.blocked[name] = obstacle
         self._refreshed[name] = now
-        self._due[name] = now + timedelta(minutes=self._settings.watch.rules_minutes)
+        self._due[name] = now + rest
         self.ready = [n for n in self._names if n in self._refreshed and n not in self.blocked]
 
     def poll(self, now: datetime) -> None:
@@ -77,6 +86,12 @@ class Watcher:
                 self._due[entry.community] = min(self._due[entry.community], soonest)
         self._seen_entries = {entry.id for entry in entries}
 
+    def _warn_once(self, name: str, part: str, lines: list[str]) -> None:
+        for line in lines:
+            if line not in self._warned.get((name, part), ()):
+                log.warning(line, community=name)
+        self._warned[name, part] = lines
+
     def _check_access(self, name: str) -> str | None:
         """Note all that the account lacks, and return it if the queue cannot be read."""
         try:
@@ -84,8 +99,7 @@ class Watcher:
             missing = missing_access(self._reddit, self._settings.of(name), moderators)
         except (RedditAccessError, RedditRejectedError) as error:
             moderators, missing = {}, [str(error)]
-        for line in missing:
-            log.warning(line, community=name)
+        self._warn_once(name, "access", missing)
         with self._store.write() as session:
             community = lock_community(session, name)
             community.moderators = sorted(moderators)
@@ -105,7 +119,7 @@ class Watcher:
                 save_rules(session, name, sources, now)
         except (RedditAccessError, RedditRejectedError, RulesError) as error:
             problem = f"The rules of r/{name} cannot be read: {error}"
-            log.warning(problem, community=name)
+        self._warn_once(name, "rules", [problem] if problem else [])
         with self._store.write() as session:
             set_problem(session.get_one(Community, name), "rules", problem)
             return None if find_edition(session, name) else problem

@@ -41,6 +41,20 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_console_pass_moderator"), ["moderator"], unique=False)
 
     op.create_table(
+        "erased_item",
+        sa.Column("item_id", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("pk_erased_item")),
+    )
+    op.create_table(
+        "heard_message",
+        sa.Column("id", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("thread_id", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_heard_message")),
+    )
+    with op.batch_alter_table("heard_message", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_heard_message_thread_id"), ["thread_id"], unique=False)
+
+    op.create_table(
         "model_calibration",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("model", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
@@ -56,6 +70,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
         sa.Column("case_id", sa.Integer(), nullable=True),
+        sa.Column("unfiled", sa.Boolean(), nullable=False),
         sa.Column("model", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
         sa.Column("cost", sa.Float(), nullable=False),
@@ -66,7 +81,14 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_model_call_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_model_call_case_id"), ["case_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_model_call_key"), ["key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_model_call_unfiled"), ["unfiled"], unique=False)
 
+    op.create_table(
+        "scrub",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("done_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scrub")),
+    )
     op.create_table(
         "cases",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -79,6 +101,7 @@ def upgrade() -> None:
         sa.Column("edited_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("arrived_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
         sa.Column("erased_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("checked_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
         sa.Column("current", sa.Boolean(), nullable=False),
         sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("waiting", sa.Boolean(), nullable=False),
@@ -281,6 +304,19 @@ def upgrade() -> None:
         sa.Column("mark", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["community"], ["community.name"], name=op.f("fk_told_community")),
         sa.PrimaryKeyConstraint("community", "topic", name=op.f("pk_told")),
+    )
+    op.create_table(
+        "undo_request",
+        sa.Column("message_id", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("community", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("by", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
+        sa.Column("actions", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"], ["community.name"], name=op.f("fk_undo_request_community")
+        ),
+        sa.PrimaryKeyConstraint("message_id", name=op.f("pk_undo_request")),
     )
     op.create_table(
         "case_text",

@@ -1,13 +1,15 @@
 """Turning arrivals into cases. Seeing an item again changes nothing; an edit starts a new case."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from bot.items import Action
+from bot.items import Action, Context
+from bot.judgement import Hold
 from bot.pipeline.inputs import Arrival
 from bot.pipeline.jobs import add_jobs, drop_jobs, job_for
-from bot.store.tables import Case, CaseText, Job, Source
+from bot.store.tables import Case, CaseText, ErasedItem, Job, Source
 
 
 def current_cases(session: Session, community: str, item_ids: Iterable[str]) -> dict[str, Case]:
@@ -34,6 +36,7 @@ def admit(
     embedder: str,
 ) -> list[Case]:
     """Each arrival's case, with the audits that it still needs put in line."""
+    arrivals = _without_erased_context(session, arrivals)
     cases = current_cases(session, community, (arrival.item_id for arrival in arrivals))
     new = [arrival for arrival in arrivals if is_new(arrival, cases.get(arrival.item_id))]
     edited = [cases[arrival.item_id] for arrival in new if arrival.item_id in cases]
@@ -64,6 +67,21 @@ def mark_departed(session: Session, community: str, still_waiting: Collection[st
 def storable(text: str) -> str:
     """Without NUL and unpaired surrogates, which databases and tokenizers refuse."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
+
+
+def _without_erased_context(session: Session, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    above = {name for each in arrivals for name in (each.post_id, each.parent_id) if name}
+    erased = set(session.exec(select(ErasedItem.item_id).where(col(ErasedItem.item_id).in_(above))))
+    kept = []
+    for each in arrivals:
+        if each.post_id in erased:
+            each = replace(each, context=Context(parent=each.context.parent), post_author=None)
+        if each.parent_id in erased:
+            each = replace(each, context=Context(post=each.context.post), parent_author=None)
+        if erased.intersection((each.post_id, each.parent_id)):
+            each = replace(each, holds=(*each.holds, Hold.NO_CONTEXT))
+        kept.append(each)
+    return kept
 
 
 def _case(community: str, arrival: Arrival, earlier: Case | None) -> Case:

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from bot.model.ledger import Reply
 from bot.store.database import Store
-from bot.store.tables import Case, ModelCall
+from bot.store.tables import Case, Job, ModelCall
 
 
 def real_time() -> datetime:
@@ -30,10 +30,12 @@ class StoreLedger:
         with self._store.write() as session:
             # The case may have been erased while the model was thinking.
             erased = session.exec(select(Case.erased_at).where(Case.id == case_id)).first()
+            job = session.exec(select(Job.id).where(Job.case_id == case_id)).first()
             session.add(
                 ModelCall(
                     key=None if erased else key,
                     case_id=case_id,
+                    unfiled=job is None,
                     model=model,
                     at=self._clock(),
                     cost=reply.cost,

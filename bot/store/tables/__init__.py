@@ -5,7 +5,9 @@ from sqlmodel import SQLModel
 from bot.store.tables.access import ConsolePass
 from bot.store.tables.cases import Case, CaseText, LogRow
 from bot.store.tables.communities import Community, Event, RulebookVersion
+from bot.store.tables.control import HeardMessage, UndoRequest
 from bot.store.tables.decisions import Decision, DecisionText, Job, Outcome, Priority, Source
+from bot.store.tables.erasure import ErasedItem, Scrub
 from bot.store.tables.models import ModelCalibration, ModelCall
 from bot.store.tables.outbox import OutboxRow, Told, WriteKind, WriteState
 
@@ -18,7 +20,9 @@ __all__ = [
     "ConsolePass",
     "Decision",
     "DecisionText",
+    "ErasedItem",
     "Event",
+    "HeardMessage",
     "Job",
     "LogRow",
     "ModelCalibration",
@@ -27,8 +31,10 @@ __all__ = [
     "Outcome",
     "Priority",
     "RulebookVersion",
+    "Scrub",
     "Source",
     "Told",
+    "UndoRequest",
     "WriteKind",
     "WriteState",
     "metadata",

@@ -40,6 +40,7 @@ class Case(SQLModel, table=True):
     edited_at: datetime | None = None
     arrived_at: datetime
     erased_at: datetime | None = None
+    checked_at: datetime | None = None  # when Reddit was last asked whether it is deleted
     current: bool = True  # False once edited
     live: bool = False  # met while it waited, rather than in the log afterwards
     waiting: bool = False  # in the queue now

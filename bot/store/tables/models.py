@@ -14,6 +14,8 @@ class ModelCall(SQLModel, table=True):
     id: int = serial()
     key: str | None = Field(index=True)  # a hash of the request; erased with the reply
     case_id: int | None = Field(default=None, index=True)
+    # Made for a trial or a report, so that no stored audit says which precedents it was shown.
+    unfiled: bool = Field(default=True, index=True)
     model: str
     at: datetime = Field(index=True)
     cost: float  # US dollars

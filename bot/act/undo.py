@@ -52,7 +52,10 @@ def find_undoable(
         .order_by(col(OutboxRow.sent_at), col(OutboxRow.id))
     )
     if case_id is not None:
-        query = query.where(OutboxRow.case_id == case_id)
+        # By the rows' ids, or SQLite reads all of the community's actions.
+        item_id = session.exec(select(Case.item_id).where(Case.id == case_id)).first()
+        own = [row.id for row in rows_on(session, item_id or "") if row.case_id == case_id]
+        query = query.where(col(OutboxRow.id).in_(own))
     if since is not None:
         query = query.where(col(OutboxRow.sent_at) >= since)
     if until is not None:

@@ -1,6 +1,7 @@
 """The console's routes, and what it says when a request goes wrong."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from datetime import datetime
 
 from fastapi import FastAPI, Request, Response
@@ -8,9 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
+from bot.console.counting import Counter
 from bot.console.guard import Guard
-from bot.console.pages import overview, sign_in
+from bot.console.pages import cases, controls, drafts, overview, reports, review, rules, sign_in
 from bot.console.rendering import load_templates, render
+from bot.console.trials import Trials
 from bot.console.visit import Console, SignInNeededError, signed_in
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.settings import Settings
@@ -23,12 +26,20 @@ _NOT_FOUND = "There is no such page, or it belongs to a community that you were 
 def create_app(
     settings: Settings, store: Store, clock: Callable[[], datetime] = real_time
 ) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.console = Console(settings, store, clock)
+    console = Console(settings, store, clock, Trials(), Counter(store))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        console.trials.stop_all()
+        console.counter.close()
+
+    app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
+    app.state.console = console
     app.add_middleware(Guard, console=settings.console)
     app.add_api_route("/healthz", _healthz)
     app.include_router(sign_in.router)
-    for part in (overview,):
+    for part in (overview, cases, review, rules, drafts, reports, controls):
         app.include_router(part.router, dependencies=[signed_in])
     # Last, so that a stranger cannot tell which pages exist.
     app.add_api_route("/{path:path}", _not_found, methods=["GET", "POST"], dependencies=[signed_in])

@@ -10,10 +10,11 @@ from starlette.responses import HTMLResponse
 
 from bot.console import wording
 from bot.escape import for_terminal, one_line
+from bot.reports.plots import PLOT_CSS
 from bot.store.references import code_of
 
 _ASSETS = files("bot.console") / "assets"
-_STYLE = (_ASSETS / "console.css").read_text("utf-8")
+_STYLE = (_ASSETS / "console.css").read_text("utf-8") + PLOT_CSS
 _SCRIPT = (_ASSETS / "console.js").read_text("utf-8")
 
 

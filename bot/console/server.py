@@ -29,6 +29,7 @@ def serving(
     with _listen(
         settings.console.host, settings.console.port if port is None else port
     ) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each page waits 40 ms
         config = uvicorn.Config(
             create_app(settings, store, clock),
             access_log=False,  # addresses hold invitations and search text

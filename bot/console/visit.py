@@ -1,7 +1,7 @@
 """One signed-in request: who is asking, and what they may see."""
 
 import hmac
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
@@ -14,7 +14,9 @@ from sqlmodel import Session
 
 from bot.console import wording
 from bot.console.access import find_pass, form_token
+from bot.console.counting import Counter, Result
 from bot.console.rendering import render
+from bot.console.trials import Trials
 from bot.settings import Settings, community_name
 from bot.store import Store
 from bot.store.references import case_id_of
@@ -34,6 +36,8 @@ class Console:
     settings: Settings
     store: Store
     clock: Callable[[], datetime]
+    trials: Trials
+    counter: Counter
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,11 @@ class Visit:
         if case is None or case.community not in self.communities:
             raise HTTPException(404)
         return case
+
+    def counted(
+        self, community: Community, key: Hashable, work: Callable[[Session], Result]
+    ) -> Result | None:
+        return self.console.counter.result(self.session, community.name, key, work)
 
     def event(
         self, community: str, kind: str, reason: str = "", case_id: int | None = None

@@ -2,11 +2,43 @@
 
 from fastapi import APIRouter, Response
 
-from bot.console.visit import Visiting
+from bot.console.health import problems_of
+from bot.console.readiness import answer_of, by_promise, gauge_of
+from bot.console.trend import trend_plots
+from bot.console.visit import Visiting, redirect
+from bot.store.ledger import spent_on_day
+from bot.views.status import status_of
 
 router = APIRouter()
 
 
 @router.get("/")
 def home(visit: Visiting) -> Response:
-    return visit.page("home.html", None)
+    if len(visit.communities) == 1:
+        return redirect(f"/r/{visit.communities[0]}")
+    communities = []
+    for community in map(visit.community, visit.communities):
+        status = status_of(visit.session, visit.settings, community, visit.now)
+        answer = answer_of(status, visit.settings.of(community.name))
+        communities.append((status, answer, problems_of(visit, community)))
+    return visit.page("home.html", None, communities=communities)
+
+
+@router.get("/r/{name}")
+def overview(visit: Visiting, name: str) -> Response:
+    community, settings, now = visit.community(name), visit.settings, visit.now
+    status = status_of(visit.session, settings, community, now)
+    plots = visit.counted(
+        community, "trend", lambda read: trend_plots(read, settings, community, now)
+    )
+    return visit.page(
+        "overview.html",
+        community,
+        status=status,
+        answer=answer_of(status, settings.of(community.name)),
+        problems=problems_of(visit, community),
+        spent=spent_on_day(visit.session, now),
+        cohorts=by_promise(status.cohorts),
+        gauge=gauge_of,
+        plots=plots,
+    )

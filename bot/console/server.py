@@ -57,7 +57,7 @@ def _listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise ModgateError(
             f"The console cannot listen on {host}, port {port}: {cause}. "
             "Choose another with --port or console.port, or check console.host."

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from math import ceil
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
@@ -31,7 +32,7 @@ def trend_plots(
         step = timedelta(days=1 if span.days < _MOST_POINTS else 7)
     ends = [now - step * back for back in range(min(ceil(span / step), _MOST_POINTS))][::-1]
     dissent, arrived = col(Decision.dissent), col(Decision.arrived_at)
-    counted = [col(Decision.level) < 3, col(Decision.inverse), dissent, col(Decision.would_act)]
+    counted: list[Any] = [Decision.level < 3, Decision.inverse, dissent, Decision.would_act]
     query = sa.select(func.count(), func.count(dissent), *(func.count().filter(c) for c in counted))
     query = query.select_from(Decision).where(*scope_of(session, settings, community).decisions())
     rows = [

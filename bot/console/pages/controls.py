@@ -10,6 +10,7 @@ from bot.act.undo import Undoable, find_undoable, request_undo
 from bot.console.health import is_running
 from bot.console.search import rows_of
 from bot.console.visit import Fields, Visit, Visiting, redirect
+from bot.control import pausing
 from bot.store.references import code_of
 from bot.store.tables import Case, Event, OutboxRow, WriteKind
 
@@ -46,8 +47,6 @@ def controls(visit: Visiting, name: str, page: Annotated[int, Query(ge=0, le=999
 def pause(visit: Visiting, name: str) -> Response:
     name = visit.community(name).name
     with visit.console.store.write() as session:
-        from bot.control import pausing
-
         pausing.pause(session, name, by=visit.moderator, now=visit.now)
     return redirect(f"/r/{name}/controls", done="paused")
 
@@ -56,8 +55,6 @@ def pause(visit: Visiting, name: str) -> Response:
 def resume(visit: Visiting, name: str) -> Response:
     name = visit.community(name).name
     with visit.console.store.write() as session:
-        from bot.control import pausing
-
         pausing.resume(session, name, by=visit.moderator, now=visit.now)
     return redirect(f"/r/{name}/controls", done="resumed")
 

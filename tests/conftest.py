@@ -6,6 +6,7 @@ from bot.precedents.embedding import Embedder
 from bot.sandbox import PracticeReddit
 from bot.settings import PrecedentSettings
 from bot.store import Store
+from tests.support.archive import reads_the_rules
 from tests.support.model_server import ScriptedModel, keywords
 from tests.support.postgres import POSTGRES, new_database
 from tests.support.world import BORDERLINE, FORBIDDEN, Clock, World
@@ -50,3 +51,10 @@ def world(store, embedder):
     clock = Clock()
     with PracticeReddit(clock) as site, ScriptedModel(keywords(FORBIDDEN, BORDERLINE)) as model:
         yield World(clock, site, model, store, embedder)
+
+
+@pytest.fixture
+def rule_reader():
+    """A scripted model whose audits change with the rules' text."""
+    with ScriptedModel(reads_the_rules) as model:
+        yield model

@@ -60,7 +60,7 @@ def valid_passes(session: Session, now: datetime) -> list[ConsolePass]:
 def find_pass(
     session: Session, token: str, now: datetime, *, is_invitation: bool
 ) -> ConsolePass | None:
-    found = session.get(ConsolePass, _digest(token))
+    found = session.get(ConsolePass, token_digest(token))
     is_valid = found and found.is_invitation == is_invitation and found.expires_at > now
     return found if is_valid else None
 
@@ -77,7 +77,7 @@ def sign_in(session: Session, invitation: str, now: datetime) -> str | None:
 
 
 def void(session: Session, token: str) -> bool:
-    gone = session.exec(delete(ConsolePass).where(col(ConsolePass.digest) == _digest(token)))
+    gone = session.exec(delete(ConsolePass).where(col(ConsolePass.digest) == token_digest(token)))
     return gone.rowcount == 1
 
 
@@ -118,7 +118,7 @@ def _issue(
     token = secrets.token_urlsafe(32)
     session.add(
         ConsolePass(
-            digest=_digest(token),
+            digest=token_digest(token),
             moderator=name,
             communities=communities,
             is_invitation=is_invitation,
@@ -128,7 +128,7 @@ def _issue(
     return token
 
 
-def _digest(token: str) -> str:
+def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
+from bot.api.app import api_app
 from bot.console.counting import Counter
 from bot.console.guard import Guard
 from bot.console.pages import cases, controls, drafts, overview, reports, review, rules, sign_in
@@ -27,10 +28,12 @@ def create_app(
     settings: Settings, store: Store, clock: Callable[[], datetime] = real_time
 ) -> FastAPI:
     console = Console(settings, store, clock, Trials(), Counter(store))
+    api = api_app(settings, store, clock)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
+        async with api.router.lifespan_context(api):  # a mounted app's is not run for it
+            yield
         console.trials.stop_all()
         console.counter.close()
 
@@ -38,6 +41,7 @@ def create_app(
     app.state.console = console
     app.add_middleware(Guard, console=settings.console)
     app.add_api_route("/healthz", _healthz)
+    app.mount("/api", api)
     app.include_router(sign_in.router)
     for part in (overview, cases, review, rules, drafts, reports, controls):
         app.include_router(part.router, dependencies=[signed_in])

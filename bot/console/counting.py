@@ -16,7 +16,7 @@ from sqlmodel import Session, select
 from bot.store import Store
 from bot.store.tables import Case
 
-LARGE = 5000  # cases
+LARGE = 3000  # cases
 FRESH_SECONDS = 120
 KEPT_SECONDS = 3600  # a report holds users' words, so none is kept for long
 

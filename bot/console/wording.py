@@ -28,6 +28,10 @@ NOTICES = {
     "undo": "Undo requested. The running bot carries it out on its next round.",
 }
 _EVENTS = {
+    "caller_acted": "Carried out by a caller of the API",
+    "caller_decided": "Moderator's decision sent to the API",
+    "caller_proposed": "Action proposed through the API",
+    "caller_submitted": "Sent to the API",
     "console_invited": "Invited to the console",
     "console_revoked": "Console access ended",
     "console_signed_in": "Signed in to the console",

@@ -110,6 +110,15 @@ def test_a_new_invitation_sets_the_communities_on_every_device(site):
     assert (is_in(alice), is_in(alice, "/r/books")) == (True, False)
 
 
+def test_the_home_page_reaches_each_of_many_communities(site):
+    names = [f"team{number}" for number in range(10)]
+    with site.store.write() as session:
+        for name in names:
+            ensure_community(session, name, site.clock())
+    alice = site.signed_in(communities=names)
+    assert [alice.read("/", start=start).count("Not yet") for start in (0, 8)] == [8, 2]
+
+
 def test_signing_out_voids_the_cookie(site):
     alice, thief = site.signed_in(), Visitor(site.app)
     thief.cookies["modgate_session"] = alice.cookies["modgate_session"]

@@ -128,6 +128,7 @@ def test_no_page_depends_on_a_blind_proposal_until_it_is_decided(world):
     assert "Removals under “No advertising”" in alice.read(HOME)
 
 
+@pytest.mark.slow
 def test_a_large_community_is_counted_in_the_background_to_the_same_result(world, monkeypatch):
     world.open_gate()
     alice, pages = signed_in(world), [HOME, f"{HOME}/rules", f"{HOME}/reports"]

@@ -3,6 +3,8 @@
 import re
 import threading
 
+import pytest
+
 from bot.sandbox import ListedRule
 from tests.support.console import HOME, code, signed_in, words_of
 from tests.support.model_server import keywords
@@ -99,6 +101,7 @@ def test_a_draft_costs_nothing_until_confirmed_and_shows_progress(world):
     assert [event.by for event in world.events("draft_tried")] == ["alice"]
 
 
+@pytest.mark.slow
 def test_a_draft_can_be_stopped(world):
     world.start()
     decided(world, "Football one")
@@ -121,6 +124,7 @@ def test_a_draft_that_cannot_be_read_is_given_back(world):
     assert "write all, posts or comments" in words_of(answer) and "## Mine" in answer.text
 
 
+@pytest.mark.slow
 def test_pausing_stops_actions_until_resumed(world):
     world.open_gate(mode="enforce")
     alice = signed_in(world)
@@ -138,6 +142,7 @@ def test_pausing_stops_actions_until_resumed(world):
     assert re.search("Resumed alice.*Paused alice", alice.read(f"{HOME}/controls"))
 
 
+@pytest.mark.slow
 def test_undo_asks_before_publishing_and_the_running_bot_carries_it_out(world):
     world.open_gate(mode="enforce")
     plain, filtered = world.insult(), world.comment("A filtered idiot")
@@ -159,6 +164,7 @@ def test_undo_asks_before_publishing_and_the_running_bot_carries_it_out(world):
     assert "It is approved, and visible again" in alice.read(f"/c/{both[0]}")
 
 
+@pytest.mark.slow
 def test_the_overview_says_what_is_still_needed_and_when_the_bot_has_stopped(world):
     world.start().step()
     assert "Not yet" in signed_in(world).read(HOME)

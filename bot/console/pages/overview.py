@@ -1,6 +1,8 @@
 """Where each community stands."""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
 
 from bot.console.health import problems_of
 from bot.console.readiness import answer_of, by_promise, gauge_of
@@ -11,17 +13,19 @@ from bot.views.status import status_of
 
 router = APIRouter()
 
+AT_ONCE = 8  # communities on the home page; working out one's bounds takes about 10 ms
+
 
 @router.get("/")
-def home(visit: Visiting) -> Response:
+def home(visit: Visiting, start: Annotated[int, Query(ge=0)] = 0) -> Response:
     if len(visit.communities) == 1:
         return redirect(f"/r/{visit.communities[0]}")
     communities = []
-    for community in map(visit.community, visit.communities):
+    for community in map(visit.community, visit.communities[start : start + AT_ONCE]):
         status = status_of(visit.session, visit.settings, community, visit.now)
         answer = answer_of(status, visit.settings.of(community.name))
         communities.append((status, answer, problems_of(visit, community)))
-    return visit.page("home.html", None, communities=communities)
+    return visit.page("home.html", None, communities=communities, start=start, at_once=AT_ONCE)
 
 
 @router.get("/r/{name}")

@@ -23,6 +23,7 @@ class Request:
     path: str
     params: dict[str, str]
     authorization: str
+    body: bytes
 
 
 @dataclass
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         params = dict(parse_qsl(f"{query}&{body.decode(errors='replace')}", keep_blank_values=True))
         authorization = self.headers.get("authorization", "")
         reply = self.server.answer(
-            Request(self.command, unquote(path).rstrip("/"), params, authorization)
+            Request(self.command, unquote(path).rstrip("/"), params, authorization, body)
         )
         if isinstance(reply, Reply):
             self._send(reply)

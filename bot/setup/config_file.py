@@ -12,15 +12,15 @@ from bot.errors import ModgateError
 def render(reddit: Mapping[str, str], model: Mapping[str, str], communities: Iterable[str]) -> str:
     sections = [
         "# Holds secrets: keep it private. config.example.toml lists every setting.",
-        _table("[reddit]", reddit),
+        table("[reddit]", reddit),
     ]
     if model:
-        sections.append(_table("[model]", model))
-    sections += [_table("[[community]]", {"name": name, "mode": "shadow"}) for name in communities]
+        sections.append(table("[model]", model))
+    sections += [table("[[community]]", {"name": name, "mode": "shadow"}) for name in communities]
     return "\n\n".join(sections) + "\n"
 
 
-def _table(heading: str, values: Mapping[str, str]) -> str:
+def table(heading: str, values: Mapping[str, str]) -> str:
     # A JSON string of printable characters is also a TOML string.
     pairs = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
     return "\n".join([heading, *pairs])

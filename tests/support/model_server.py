@@ -2,6 +2,8 @@
 
 with ScriptedModel(keywords({"idiot": "C1"})) as model:
     client = ModelClient(model.settings(), MemoryLedger())
+
+A script returns an Answer, a dict (the reply's JSON), a str (its content) or a Raw.
 """
 
 import json
@@ -15,43 +17,11 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from bot.items import Action
+from bot.sandbox.model import Answer, completion, parse, values_of
 from bot.settings import ModelSettings
 
 FAULTS = ("429", "5xx", "timeout", "garbage")
 _TOKEN = re.compile(r" ?[^\W\d_]{1,10}|\d{1,3}| ?[^\w\s]{1,3}|[\s_]")
-
-
-@dataclass(frozen=True)
-class Asked:
-    """One request, parsed."""
-
-    name: str  # of the schema: "proposal", "audit" or another
-    text: str  # the item's
-    proposed: Action | None  # None unless this is an audit
-    rule_ids: tuple[str, ...]  # what may be cited, without "none"
-    prompt: str
-    temperature: float | None
-    body: dict
-    headers: dict
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A script's reply. A proposal call reads `action` and `rule`; an audit, all but `action`.
-
-    A script may instead return a dict (the reply's JSON), a str (its content) or a Raw.
-    """
-
-    action: Action = Action.APPROVE
-    rule: str = "none"
-    level: int = 1
-    inverse: bool = False
-    evidence: str | None = None  # by default, the item's first words
-    reasoning: str = "The scripted model compared the item with the rules."
-    precedent_weight: str = "medium"
-    confidence: float = 0.99  # of each label; the others share the rest
-    refusal: bool = False
-    finish_reason: str = "stop"
 
 
 @dataclass(frozen=True)
@@ -142,7 +112,7 @@ class ScriptedModel:
 
     def respond(self, body, headers=None):
         """The Raw response to a request's JSON, or None for a time-out."""
-        asked = _parse(body, headers or {})
+        asked = parse(body, headers or {})
         with self._lock:
             self.requests.append(asked)
             faulty = self._random.random() < self.fault_rate
@@ -173,22 +143,14 @@ class ScriptedModel:
 
     def _completion(self, asked, answer):
         manner = answer if isinstance(answer, Answer) else Answer()
-        values = _values(asked, answer) if isinstance(answer, Answer) else answer
+        values = values_of(asked, answer) if isinstance(answer, Answer) else answer
         content = values if isinstance(values, str) else _compact(values)
-        message = {"role": "assistant", "content": content, "refusal": None}
-        choice = {"index": 0, "message": message, "finish_reason": manner.finish_reason}
-        if manner.refusal:
-            message.update(content=None, refusal="I cannot help with that.")
-        elif self._logprobs and asked.body.get("logprobs") and isinstance(values, dict):
-            choice["logprobs"] = {"content": _tokens(values, asked.body, manner.confidence)}
-        return {
-            "id": "chatcmpl-scripted",
-            "object": "chat.completion",
-            "created": 0,
-            "model": asked.body["model"],
-            "choices": [choice],
-            "usage": self._usage(asked, content),
-        }
+        reply = completion(asked, manner, content) | {"usage": self._usage(asked, content)}
+        has_logprobs = self._logprobs and asked.body.get("logprobs") and not manner.refusal
+        if has_logprobs and isinstance(values, dict):
+            tokens = _tokens(values, asked.body, manner.confidence)
+            reply["choices"][0]["logprobs"] = {"content": tokens}
+        return reply
 
     def _usage(self, asked, content):
         """Caches as OpenAI does: schema and first message, from 1,024 tokens, in steps of 128."""
@@ -209,39 +171,6 @@ class ScriptedModel:
 
 def _compact(value):
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _parse(body, headers):
-    prompt = "\n".join(message["content"] for message in body["messages"])
-    schema = body["response_format"]["json_schema"]
-    fields = schema["schema"]["properties"]
-    citations = fields.get("policy_citation", fields.get("rule", {})).get("enum", ())
-    item = re.search(r'^Item \([^)]*\): (".*")$', prompt, re.MULTILINE)
-    proposed = re.search(r"\nProposed decision: (REMOVE|APPROVE)\Z", prompt)
-    return Asked(
-        name=schema["name"],
-        text=json.loads(item[1]) if item else "",
-        proposed=Action(proposed[1].lower()) if proposed else None,
-        rule_ids=tuple(citation for citation in citations if citation != "none"),
-        prompt=prompt,
-        temperature=body.get("temperature"),
-        body=body,
-        headers=headers,
-    )
-
-
-def _values(asked, answer):
-    if asked.proposed is None:
-        return {"action": str(answer.action), "rule": answer.rule}
-    opening = " ".join(asked.text.split()[:12])
-    return {
-        "logic_chain": answer.reasoning,
-        "policy_citation": answer.rule,
-        "evidence": opening if answer.evidence is None else answer.evidence,
-        "precedent_weight": answer.precedent_weight,
-        "inverse_check": "yes" if answer.inverse else "no",
-        "defensibility_level": answer.level,
-    }
 
 
 def _tokens(values, body, confidence):

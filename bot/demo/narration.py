@@ -1,0 +1,154 @@
+"""The story in moderators' words, for a terminal."""
+
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+
+from bot.demo.stage import SHADOW_WEEKS
+from bot.demo.story import Chapter, Enforced, Mail, Queue, Shadow, Week, narrow_cohorts
+from bot.demo.subreddit import NAME, RULES
+from bot.views.terminal import cohort_lines, trace_lines, wrapped
+
+_INDENT = "  "
+
+
+class Heading(str):
+    """A line to print in bold."""
+
+    __slots__ = ()
+
+
+def opening() -> Iterator[str]:
+    yield Heading(f"modgate demo: five weeks in r/{NAME}")
+    yield ""
+    yield wrapped(
+        "This is the real bot, with its default limits, in a practice subreddit on this computer. "
+        "The posts and comments are model-written and the moderators are simulated. A small "
+        "script stands in for the language model, so this shows how the bot works, not how "
+        "accurate it is."
+    )
+    yield ""
+    for rule in RULES:
+        yield f"{_INDENT}{rule.title:<23}{rule.description}"
+    yield from heading(f"1. {SHADOW_WEEKS} weeks in shadow")
+    yield paragraph(
+        "The bot acts on nothing. It leaves its view, a trace, on about half of the queue. The "
+        "other half is its test: do moderators, deciding blind, do what it would have done?"
+    )
+    yield ""
+
+
+def lines_of(chapter: Chapter) -> Iterator[str]:
+    match chapter:
+        case Week():
+            return _week(chapter)
+        case Shadow():
+            return _shadow(chapter)
+        case Enforced():
+            return _enforced(chapter)
+        case Queue():
+            return _queue(chapter)
+        case Mail():
+            return _mail(chapter)
+
+
+def _week(week: Week) -> Iterator[str]:
+    if week.number == 0:
+        yield _row("", "Items", "Traces", "Best record so far", "Gate")
+    records = (each.standing.dissent for each in narrow_cohorts(week.status))
+    agreed, total = max(((r.total - r.count, r.total) for r in records), default=(0, 0))
+    opened = len(week.status.open_cohorts)
+    yield _row(
+        f"Week {week.number}" if week.number else "Old mod log",
+        str(week.items),
+        str(week.traces),
+        f"{agreed} of {total} agreed",
+        f"open for {opened} kind{'s' * (opened > 1)} of case" if opened else "shut",
+    )
+
+
+def _row(name: str, items: str, traces: str, record: str, gate: str) -> str:
+    return f"{_INDENT}{name:<11}{items:>7}{traces:>8}{record:>21}   {gate}"
+
+
+def _shadow(shadow: Shadow) -> Iterator[str]:
+    yield ""
+    yield paragraph(f"Changes that users could see: {shadow.public_writes or 'none'}.")
+    yield from heading("2. What it has earned")
+    opened = shadow.status.open_cohorts
+    yield paragraph(
+        "The gate opens for one kind of case at a time, once the record leaves little doubt."
+        + ("" if opened else " In this run, it opened for none.")
+    )
+    for cohort in filter(None, [*opened, shadow.most_ambiguous]):
+        yield ""
+        yield from cohort_lines([cohort])
+    if others := len(shadow.status.cohorts) - len(opened) - bool(shadow.most_ambiguous):
+        yield ""
+        yield paragraph(f"{others} more are shut. `modgate status` says what each one lacks.")
+
+
+def _enforced(week: Enforced) -> Iterator[str]:
+    yield from heading('3. The team sets mode = "enforce"')
+    trace = week.example
+    if not (trace and trace.content and trace.audit):
+        yield paragraph(f"In the next week the bot removed none of the {week.items} items.")
+        return
+    yield paragraph(
+        f"In the next week the bot removed {week.removed} of {week.items} items by itself, and "
+        f"left the rest to people. Moderators reversed {week.reversed or 'none'}. The latest:"
+    )
+    yield ""
+    yield wrapped(f"u/{trace.author}: {trace.content.text}", "    ")
+    yield ""
+    yield paragraph(
+        f"{trace.audit.reasoning} To take it back, a moderator replies `undo {trace.code}` in "
+        "modmail."
+    )
+
+
+def _queue(queue: Queue) -> Iterator[str]:
+    yield from heading("4. A trace in the queue")
+    if queue.example is None:
+        yield paragraph(f"None of the {queue.waiting} waiting items has a borderline trace.")
+        return
+    yield paragraph("One item that is waiting now has this report, which only moderators see:")
+    yield ""
+    yield wrapped(queue.note or "", "    ")
+    yield ""
+    yield paragraph(f"`modgate explain {queue.example.code[1:]}` gives the reasoning:")
+    yield ""
+    yield from trace_lines(queue.example)
+
+
+def _mail(mail: Mail) -> Iterator[str]:
+    yield from heading("5. The weekly report")
+    if mail.markdown is None:
+        yield paragraph("No report reached the subreddit's modmail in this run.")
+        return
+    yield paragraph("This has just arrived in the subreddit's modmail:")
+    yield from _plain(mail.markdown)
+
+
+def _plain(markdown: str) -> Iterator[str]:
+    """Headings, paragraphs and lists. A link keeps its label."""
+    depth, is_heading = 0, False
+    for token in MarkdownIt().parse(markdown):
+        if token.tag == "ul":
+            depth += token.nesting
+        elif token.type.startswith("heading"):
+            is_heading = token.nesting > 0
+        elif token.type == "inline":
+            text = "".join(part.content for part in token.children or ())
+            if is_heading:
+                yield from ("", Heading(wrapped(text.upper(), "    ")))
+            else:
+                yield wrapped(text, "  " * (depth + 1) + "- " if depth else "    ")
+
+
+def heading(title: str) -> Iterator[str]:
+    yield from ("", "", Heading(title), "")
+
+
+def paragraph(text: str) -> str:
+    return wrapped(text, _INDENT)

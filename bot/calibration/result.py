@@ -44,7 +44,7 @@ class CalibrationResult:
 
     @property
     def is_better(self) -> bool:
-        """Than the curve in force. A flat curve can be well calibrated, so squared error decides."""
+        """Than the one in force, by squared error: even a flat curve can be well calibrated."""
         return self.curves["fitted"].scores.brier < self.curves[self._in_force].scores.brier
 
     @property

@@ -1,7 +1,7 @@
 """How much each gate would automate, and at what risk, as its thresholds vary."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,8 @@ GATES = {
 }
 # The least DI, the most AI and the most dissent, from lax to strict.
 THRESHOLDS = (
+    (0.50, 0.70, 0.50),
+    (0.60, 0.55, 0.40),
     (0.70, 0.40, 0.30),
     (0.80, 0.30, 0.20),
     (0.85, 0.20, 0.10),
@@ -43,13 +45,15 @@ class Risk:
 
     decisions: int
     indefensible: float | None
+    ambiguous: float | None
     dissent: float | None  # over those that moderators decided
 
     @classmethod
     def of(cls, decisions: Sequence[Judged]) -> "Risk":
         decided = [each.dissent for each in decisions if each.verdict]
         indefensible = share(sum(not each.defensible for each in decisions), len(decisions))
-        return cls(len(decisions), indefensible, share(sum(decided), len(decided)))
+        ambiguous = share(sum(each.ambiguous for each in decisions), len(decisions))
+        return cls(len(decisions), indefensible, ambiguous, share(sum(decided), len(decided)))
 
 
 def risk_reduction(automated: float | None, overall: float | None) -> float | None:
@@ -60,6 +64,7 @@ def risk_reduction(automated: float | None, overall: float | None) -> float | No
 class GateResult:
     auditor: str
     overall: Risk
+    ceiling: Risk  # of the decisions that modgate would act on with every cohort open
     configured: GateSettings
     runs: dict[str, list[tuple[GateSettings, Risk]]]  # by gate
 
@@ -86,6 +91,8 @@ class GateResult:
             "decisions": self.overall.decisions,
             "indefensible": self.overall.indefensible,
             "dissent": self.overall.dissent,
+            "ai": self.overall.ambiguous,
+            "all_clear": asdict(self.ceiling),
             "formula": FORMULA,
             "runs": [row for gate in GATES for row in self.rows(gate)],
         }
@@ -94,7 +101,8 @@ class GateResult:
         overall = self.overall
         yield wrapped(
             f"{counted(overall.decisions, 'decision')}, audited by {self.auditor}. With no gate, "
-            f"{percent(overall.indefensible)} are unsupported by the rules, and moderators "
+            f"{percent(overall.indefensible)} are unsupported by the rules, "
+            f"{percent(overall.ambiguous)} could go either way, and moderators "
             f"disagreed with {percent(overall.dissent)}."
         )
         if self.auditor == "precedents":
@@ -106,6 +114,14 @@ class GateResult:
                 ("Limits", "Automated", "Unsupported", "Risk reduction", "Team disagreed"),
                 [(_limits(r), *(percent(r[name]) for name in figures)) for r in self.rows(gate)],
             )
+        yield wrapped(
+            f"With every cohort open it would automate "
+            f"{percent(share(self.ceiling.decisions, overall.decisions))}; the team disagreed with "
+            f"{percent(self.ceiling.dissent)} of those."
+            if self.ceiling.decisions
+            else "No decision was clear and free to act on, so no limit would automate any.",
+            "  ",
+        )
         yield ""
         for note in (
             "Limits: the least share supported / the most that could go either way / the most "
@@ -150,7 +166,8 @@ class GateStudy:
             )
             for gate, chosen in zip(GATES, automated, strict=True):
                 runs[gate].append((settings, Risk.of(chosen)))
-        return GateResult(auditor, Risk.of(decisions), configured, runs)
+        ceiling = Risk.of([each for each in decisions if each.clear and not each.held])
+        return GateResult(auditor, Risk.of(decisions), ceiling, configured, runs)
 
     def _stored(self) -> tuple[str, list[Judged]]:
         """Only those made under the latest rules and model, as the gate's evidence is."""

@@ -116,7 +116,8 @@ class GroundingResult:
             ],
         )
         honest = self.forgeries.honest
-        yield f"  With true grounds, {honest.tried - honest.stopped:,} of {honest.tried:,} passed.\n"
+        passed = honest.tried - honest.stopped
+        yield f"  With true grounds, {passed:,} of {honest.tried:,} passed.\n"
         if self.findings:
             yield from self.findings.lines()
         else:

@@ -11,7 +11,8 @@ from sqlmodel import Session, col
 
 from bot.escape import one_line
 from bot.items import Action
-from bot.reports.scope import EXAMPLES, Example, Scope, answered
+from bot.judgement import Doubt
+from bot.reports.scope import EXAMPLES, Example, Scope, answered, doubted
 from bot.store.tables import Case, CaseText, Decision, Source
 from bot.views.figures import Rate
 
@@ -38,16 +39,22 @@ class AutomodRule:
 
 @dataclass(frozen=True)
 class Automod:
-    unsupported: Rate  # of the latest MOST_REMOVALS
+    removals: int  # up to MOST_REMOVALS
+    unsupported: Rate  # of those that could be judged
     rules: list[AutomodRule]  # the least defensible first
     too_few: int  # rules with unsupported removals, but too few removals to rank
 
 
 def automod_of(session: Session, scope: Scope) -> Automod:
     columns: list[Any] = [Decision.case_id, Decision.level, Case.automod_reason, Case.verdict]
-    query = select(*columns).join(Case).where(*scope.decisions(Source.AUTOMOD), answered())
+    judged = answered()
+    if scope.estimate:  # that moderators have decided nothing like it is no mark against a removal
+        judged = (col(Decision.level) < 3) | doubted(Doubt.PRECEDENTS_OPPOSE)
+    query = select(*columns, judged.label("judged")).join(Case)
+    query = query.where(*scope.decisions(Source.AUTOMOD))
     latest = query.where(col(Case.erased_at).is_(None)).order_by(col(Decision.arrived_at).desc())
-    rows = session.execute(latest.limit(MOST_REMOVALS)).all()
+    removals = session.execute(latest.limit(MOST_REMOVALS)).all()
+    rows = [row for row in removals if row.judged]
     by_rule = defaultdict(list)
     for row in rows:
         by_rule[fixed_part(row.automod_reason or "")].append(row)
@@ -56,7 +63,7 @@ def automod_of(session: Session, scope: Scope) -> Automod:
     ranked = [reason for reason in faulty if rates[reason].total >= MIN_REMOVALS]
     ranked.sort(key=lambda reason: (-rates[reason].interval[0], reason))
     rules = [_rule(session, scope, reason, by_rule[reason]) for reason in ranked[:_MOST_RULES]]
-    return Automod(_unsupported(rows), rules, len(faulty) - len(ranked))
+    return Automod(len(removals), _unsupported(rows), rules, len(faulty) - len(ranked))
 
 
 def fixed_part(reason: str) -> str:

@@ -29,7 +29,7 @@ class Disagreements:
     not_audited: int  # the moderator's decision has no usable audit
 
 
-def audited_disagreements(scope: Scope) -> Select[tuple[int]]:
+def audited_disagreements(scope: Scope) -> Select[int]:
     """The cases where a moderator did the opposite of the bot, and that has a usable audit."""
     bots = [col(BOTS.current), col(BOTS.epoch).is_not(None), col(BOTS.source) == Source.BOT]
     bots += [col(rule).not_in(scope.human_only) for rule in (BOTS.citation, BOTS.proposed_rule)]
@@ -43,7 +43,7 @@ def audited_disagreements(scope: Scope) -> Select[tuple[int]]:
 
 
 def disagreements_of(session: Session, scope: Scope, figures: Figures) -> Disagreements:
-    def kind(count: int, cases: Select[tuple[int]]) -> Class:
+    def kind(count: int, cases: Select[int]) -> Class:
         latest = cases.order_by(col(Decision.arrived_at).desc()).limit(EXAMPLES)
         return Class(count, scope.examples(session, session.scalars(latest).all()) if count else [])
 

@@ -38,7 +38,7 @@ def rules(report: Report) -> Blocks:
         yield "In these cases, both removing and approving can be justified from the rule's words."
         yield [_rule(rule) for rule in ranked[:RULES_SHOWN]]
         if others:
-            yield f"{counted(others, 'other rule')} had fewer such cases."
+            yield f"{counted(others, 'other rule')} had some too."
         yield (
             "An example or a clear line in a rule often settles such cases. Whoever runs the bot "
             "can test a new wording on your past decisions with “modgate rules try”. If a rule is "
@@ -77,16 +77,22 @@ def _group(group: Group) -> Point:
 
 def automod(report: Report) -> Blocks:
     found = report.automod
-    if not (total := found.unsupported.total):
+    if not found.removals:
         return
-    basis = "your earlier decisions, an estimate" if report.estimate else "a written rule"
-    latest = "latest " * (total == automod_limits.MOST_REMOVALS)
-    yield (
-        f"Of AutoModerator's {latest}{counted(total, 'removal')}, "
-        f"{found.unsupported.count:,} had no support in {basis}."
-        + " Its least defensible rules, by the reason that they log:"
-        * bool(found.rules)
-    )
+    least = "at least " * (found.removals == automod_limits.MOST_REMOVALS)
+    words = [f"AutoModerator removed or held {least}{counted(found.removals, 'item')}."]
+    if unjudged := found.removals - found.unsupported.total:
+        why = "are like nothing that you have decided" if report.estimate else "got no usable audit"
+        words.append(f"Of those, {unjudged:,} {why}, and are left out.")
+    if found.unsupported.total:
+        fault = "go against your earlier decisions" if report.estimate else "match no written rule"
+        words.append(
+            f"The bot {'estimates' if report.estimate else 'finds'} that "
+            f"{found.unsupported.count:,} of {found.unsupported.total:,} {fault}."
+        )
+    if found.rules:
+        words.append("Its least defensible rules, by the reason that they log:")
+    yield " ".join(words)
     if found.rules:
         yield [_automod_rule(rule) for rule in found.rules]
     if found.too_few:

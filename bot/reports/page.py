@@ -42,8 +42,10 @@ def plots_of(report: Report) -> dict[str, tuple[str, Markup]]:
     if sum(figures is not None for figures in enough) > 1:
         caption = "Over time, each point ending on its date" if report.since else "Through the log"
         lines = [
-            Line("Defensible", [each and each.di for each in enough], report.limits.min_di),
-            Line("Ambiguous", [each and each.ai for each in enough], report.limits.max_ai),
+            Line(
+                "Defensible", [each.di if each else None for each in enough], report.limits.min_di
+            ),
+            Line("Ambiguous", [each.ai if each else None for each in enough], report.limits.max_ai),
         ]
         labels = [each.label for each in report.trend]
         plots["figures"] = caption, line_plot(caption, labels, lines)
@@ -67,10 +69,10 @@ def _bars(report: Report) -> Iterator[tuple[str, str, list[Bar]]]:
     if figures.f1 is not None:
         bars = [
             Bar("Agreement on removals, F1", figures.f1),
-            _bar("Defensible", figures.defensible),
+            Bar("Defensible", figures.di or 0, *figures.defensible.interval),
         ]
         yield "disagreements", "Agreeing with moderators, and being defensible", bars
 
 
 def _bar(label: str, rate: Rate) -> Bar:
-    return Bar(label, rate.value or 0, *rate.interval)
+    return Bar(label, rate.value or 0, *rate.interval, note=f"{rate.count:,} of {rate.total:,}")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import ColumnElement, String, cast
 from sqlmodel import Session, col, select
@@ -106,6 +105,10 @@ def scope_of(
     )
 
 
-def answered(decision: Any = Decision) -> ColumnElement[bool]:
+def doubted(doubt: Doubt) -> ColumnElement[bool]:
+    return cast(Decision.doubts, String).contains(doubt.value)
+
+
+def answered() -> ColumnElement[bool]:
     """A refusal or an invalid reply is stored as level 3, but says nothing of the decision."""
-    return ~cast(decision.doubts, String).contains(Doubt.NO_ANSWER.value)
+    return ~doubted(Doubt.NO_ANSWER)

@@ -110,11 +110,12 @@ def _advice(report: Report) -> Iterator[Point]:
 def _unsupported(report: Report) -> Iterator[Point]:
     found, removed = report.unwritten, report.figures.removed_by_team
     if found.groups or (found.removals >= MIN_GROUP and found.removals >= _NOTABLE * removed):
-        least = "At least " * (found.removals == MOST_REMOVALS)
+        least = "at least " * (found.removals == MOST_REMOVALS)
         patterns = counted(len(found.groups), "possible unwritten rule")
         yield Point(
-            f"{least}{found.removals:,} of your {removed:,} removals",
-            f"match no written rule{f', and they suggest {patterns}' * bool(found.groups)}.",
+            f"The bot found no written rule for {least}{found.removals:,} of your "
+            f"{removed:,} removals.",
+            f"They suggest {patterns}." if found.groups else "",
         )
     for rule in report.automod.rules[:1]:
         if rule.reason and not report.estimate and rule.unsupported.interval[0] >= _NOTABLE:

@@ -98,7 +98,9 @@ class LogFollower:
             if item.id in audited and self._is_human(entry):
                 arrival = replace(arrival, propose=True)
             elif item.id in audited:
-                arrival = replace(arrival, automod_reason=entry.details)
+                # Where its rule gives no reason, Reddit logs the bare action.
+                reason = "" if entry.details in ("remove", "spam") else entry.details
+                arrival = replace(arrival, automod_reason=reason)
             arrivals[item.id] = arrival
         return list(arrivals.values())
 

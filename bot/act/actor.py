@@ -16,7 +16,7 @@ from bot.errors import RedditBusyError, RedditUnavailableError
 from bot.reddit.client import Reddit
 from bot.settings import Settings
 from bot.store import Store
-from bot.store.tables import OutboxRow, WriteKind
+from bot.store.tables import OutboxRow, WriteKind, WriteState
 
 # This many failures in a row are taken for an outage, rather than for bad rows.
 _OUTAGE = 3
@@ -38,11 +38,12 @@ class Actor:
         clock: Callable[[], datetime] | None = None,
         monotonic: Callable[[], float] = time.monotonic,
         before_write: Callable[[], None] = lambda: None,
+        may_act: Callable[[str, datetime], bool] = lambda community, now: True,
     ) -> None:
         self._settings, self._store, self._reddit = settings, store, reddit
         self._stop = stop or threading.Event()
         self._clock, self._monotonic = clock, monotonic
-        self._before_write = before_write
+        self._before_write, self._may_act = before_write, may_act
         self._began: dict[datetime, float] = {}
         self._steps = all_steps(store, reddit)
         self._schedule = Schedule(self._steps)
@@ -116,6 +117,10 @@ class Actor:
                 if not self._schedule.allows(row, now):
                     continue
                 attended = True
+                is_action = row.kind is WriteKind.ACTION and row.state is WriteState.QUEUED
+                if is_action and not self._may_act(row.community, now):
+                    self._schedule.rest(row, now + timedelta.resolution)  # until the next step
+                    continue
                 yield row, self._items_of(rows[place + 1 :])
                 # An undo may have been asked for meanwhile.
                 if row.kind in _LEAD_TO_MORE or self._monotonic() - began > _ROUND_SECONDS:

@@ -10,16 +10,27 @@ from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
 from bot.gate import Gate
 from bot.items import Action, Item
 from bot.judgement import Doubt, Hold
-from bot.settings import CommunitySettings
-from bot.store.tables import Case, Decision, LogRow, OutboxRow, WriteKind, WriteState
+from bot.settings import CommunitySettings, Settings
+from bot.store.tables import (
+    Case,
+    Community,
+    Decision,
+    Event,
+    LogRow,
+    OutboxRow,
+    WriteKind,
+    WriteState,
+)
 from bot.team import is_human_moderator
 from bot.watch.holds import item_holds, reports_by_others
 from rules import Rulebook
 
 PRECEDENT_AUDITOR = "precedents"
+CALLER_ACTED = "caller_acted"  # the event of an action that a caller of the HTTP API carried out
 EDITED = "The item was edited after this audit."
 NOT_WAITING = "The item no longer awaits a moderator."
 REAUDITED = "The item was audited again."
+UNHEARD = "commands"  # the community's problem while Reddit refuses to show its modmail
 SILENT = "The bot is in silent mode."
 
 
@@ -61,28 +72,50 @@ def why_not_enforce(config: CommunitySettings, decision: Decision) -> str | None
 
 def why_not_act(turn: Turn, item: Item, account: str) -> str | None:
     """Everything but the caps that an action needs at the moment of writing."""
-    config, community, decision = turn.config, turn.community, turn.decision
+    holds = item_holds(item, turn.config, turn.community.moderators, account)
+    return why_not_permitted(
+        turn.settings,
+        turn.community,
+        turn.decision,
+        turn.rulebook,
+        holds,
+        is_filtered=item.held_by is not None,
+    ) or _first(
+        (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
+        (_had_its_turn(turn), "The bot has acted on this item before."),
+    )
+
+
+def why_not_permitted(
+    settings: Settings,
+    community: Community,
+    decision: Decision,
+    rulebook: Rulebook,
+    holds: Iterable[Hold],
+    *,
+    is_filtered: bool,
+) -> str | None:
+    """What the gate and the team's settings forbid now, whoever would carry out the action."""
+    config = settings.of(community.name)
     approves = decision.proposed is Action.APPROVE
-    permit = Gate(turn.settings.gate, community.gate).permit(decision.cohort)
-    holds = [_held(Hold(hold)) for hold in item_holds(item, config, community.moderators, account)]
+    permit = Gate(settings.gate, community.gate).permit(decision.cohort)
     return why_not_enforce(config, decision) or _first(
         (community.paused_by is not None, "The bot is paused."),
+        (UNHEARD in community.problems, "The bot cannot read modmail, so it might miss a pause."),
         (decision.epoch != community.epoch, "The rules or the model changed after this audit."),
         (not permit.open, permit.reason),
         (approves and not config.allow_approvals, "The team has not permitted approvals."),
         (
-            approves and item.held_by is not None and not config.allow_publishing_filtered,
+            approves and is_filtered and not config.allow_publishing_filtered,
             "The team has not permitted publishing what a filter holds.",
         ),
         (
             decision.auditor == PRECEDENT_AUDITOR and not config.allow_precedent_auditor,
             "The team has not permitted acting on precedent alone.",
         ),
-        (not _may_enforce(config, decision, turn.rulebook), "The team has not listed this rule."),
-        (decision.citation in _ids(config.human_only_rules, turn.rulebook), _held(Hold.HUMAN_ONLY)),
-        *((True, held) for held in holds),
-        (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
-        (_had_its_turn(turn), "The bot has acted on this item before."),
+        (not _may_enforce(config, decision, rulebook), "The team has not listed this rule."),
+        (decision.citation in _ids(config.human_only_rules, rulebook), _held(Hold.HUMAN_ONLY)),
+        *((True, _held(hold)) for hold in holds),
     )
 
 
@@ -98,7 +131,10 @@ def cap_reached(session: Session, config: CommunitySettings, now: datetime) -> s
             col(OutboxRow.sent_at) > now - span,
             col(OutboxRow.state).not_in((WriteState.QUEUED, WriteState.DROPPED)),
         )
-        if session.exec(made).one() >= cap:
+        by_callers = select(func.count()).where(
+            Event.community == config.name, Event.kind == CALLER_ACTED, Event.at > now - span
+        )
+        if session.exec(made).one() + session.exec(by_callers).one() >= cap:
             return f"The bot has reached its limit of {cap} automatic actions {words}."
     return None
 

@@ -41,8 +41,8 @@ def welcome(config: CommunitySettings, gate: GateSettings) -> str:
         f"**The blind sample.** About {gate.blind_share_shut:.0%} of items get no trace on "
         f"purpose, and {gate.blind_share_open:.0%} where the bot has earned the right to act. "
         "What you decide without seeing its view is how it is tested.\n\n"
-        "**Commands.** Reply here with `status`, `explain #k3f9`, `pause`, `resume` or "
-        "`undo #k3f9`. The bot writes to you in this discussion only."
+        "**Commands.** Reply here with `status`, `explain #k3f9`, `pause`, `resume`, "
+        "`undo #k3f9` or `help`. The bot writes to you in this discussion only."
     )
 
 

@@ -26,6 +26,12 @@ def post(session: Session, community: str, key: str, body: str, now: datetime) -
     return True
 
 
+def sent_at(session: Session, community: str, key: str) -> datetime | None:
+    """When the message posted under `key` began to be sent."""
+    row = find_row(session, community, f"mail:{key}:0")
+    return row.sent_at if row else None
+
+
 def thread_of(session: Session, community: str) -> str | None:
     """The discussion's conversation id; None until its first message has been sent."""
     query = select(OutboxRow.thread_id).where(

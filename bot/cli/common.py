@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+TERMINAL = "the command line"  # who a change is recorded as coming from
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 community_option = click.option(
     "--community", "-c", metavar="NAME", help="The subreddit, where there are several."

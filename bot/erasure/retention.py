@@ -24,13 +24,15 @@ def apply_retention(store: Store, settings: Settings, now: datetime) -> Erased:
     return erased
 
 
-def erase_old_text(store: Store, settings: Settings, now: datetime) -> Erased:
+def erase_old_text(
+    store: Store, settings: Settings, now: datetime, *, most: int | None = None
+) -> Erased:
     days = min(settings.store.retention_days, now.toordinal() - 2)  # or the date would overflow
     old = select(Case.id).where(
         col(Case.erased_at).is_(None), Case.arrived_at < now - timedelta(days)
     )
     with store.read() as session:
-        ids = session.exec(old.order_by(col(Case.id))).all()
+        ids = session.exec(old.order_by(col(Case.id)).limit(most)).all()
     erased = Erased()
     for start in range(0, len(ids), BATCH):
         erased += erase_cases(store, ids[start : start + BATCH], now)

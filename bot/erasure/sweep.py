@@ -9,6 +9,7 @@ from sqlmodel import col, func, select, update
 
 from bot.erasure.erase import Erased, erase_items
 from bot.erasure.retention import erase_old_text, tidy_up
+from bot.errors import RedditBusyError
 from bot.items import Action, Item
 from bot.reddit import limits
 from bot.reddit.client import Reddit
@@ -23,6 +24,7 @@ CHECK_EVERY = timedelta(hours=20)
 MOST_REQUESTS = 40
 # Checked even if none is due, so that a small store learns of a deletion within minutes.
 _LEAST_CASES = 100
+_MOST_EXPIRED = 3000
 _REDDIT_ID = re.compile(r"t[13]_[a-z0-9]{1,13}")
 
 
@@ -38,11 +40,15 @@ class Sweeper:
         Costs up to MOST_REQUESTS, and a few to confirm deletions. If Reddit fails, its error is
         raised after what was learned until then has been acted on.
         """
-        erased = erase_old_text(self._store, self._settings, now)
+        erased = erase_old_text(self._store, self._settings, now, most=_MOST_EXPIRED)
         checked: list[Case] = []
         gone: set[str] = set()
         try:
             self._check(self._due(now), checked, gone)
+        except RedditBusyError:
+            # No request may follow, so suspects stay due until they can be confirmed.
+            checked, gone = [case for case in checked if gone.isdisjoint(_ids_of(case))], set()
+            raise
         finally:
             try:
                 erased += self._settle(checked, gone, now)

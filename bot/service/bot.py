@@ -9,6 +9,8 @@ from threading import Event
 import structlog
 
 from bot.act.actor import Actor
+from bot.control.listener import Listener
+from bot.control.obeying import tell_results
 from bot.errors import (
     ModelUnavailableError,
     RedditAccessError,
@@ -18,6 +20,7 @@ from bot.errors import (
 )
 from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
+from bot.pipeline.jobs import HISTORY_SHARE
 from bot.precedents.embedding import Embedder
 from bot.reddit.client import Reddit
 from bot.service.problems import Problems
@@ -32,8 +35,8 @@ log = structlog.get_logger()
 # A deep queue costs many reads, so a step works at least this long for each before polling again.
 # At 100 requests a minute, that keeps polling to under a tenth of the quota.
 _SECONDS_PER_READ = 8
-# History is audited with this share of the day's model budget; the rest is kept for the queue.
-_HISTORY_SHARE = 0.5
+# More failed audits in a row than this are taken for an outage of the model.
+_STRAYS = 3
 
 
 class Bot:
@@ -49,18 +52,28 @@ class Bot:
         *,
         stop: Event | None = None,
         before_write: Callable[[], None] = lambda: None,
+        monotonic: Callable[[], float] = time.monotonic,
     ) -> None:
         self.settings = settings
         self.store = store
         self.reddit = reddit
         self.stop = stop or Event()  # set it to end a step early, at a safe point
         self.outage: RedditUnavailableError | None = None  # met during the last step
+        self._monotonic = monotonic
         self._ledger = StoreLedger(store, clock)
         auditor = auditor_for(settings.model, self._ledger)
         self.pipeline = Pipeline(settings, store, embedder, auditor)
         self.watcher = Watcher(reddit, self.pipeline)
+        self.listener = Listener(settings, store, reddit, clock)
         self.actor = Actor(
-            settings, store, reddit, stop=self.stop, clock=clock, before_write=before_write
+            settings,
+            store,
+            reddit,
+            stop=self.stop,
+            clock=clock,
+            monotonic=monotonic,
+            before_write=before_write,
+            may_act=self.listener.may_act,
         )
         self.problems = Problems(store, [community.name for community in settings.community])
 
@@ -81,15 +94,18 @@ class Bot:
             is_current = bool(self.watcher.ready)
         if seconds is not None:
             seconds = max(seconds, _SECONDS_PER_READ * (self.reddit.requests_made - reads - 2))
+        if is_current:
+            with self._noting_reddit():
+                self.listener.listen(now)
         self.refresh_rules(now, 0 if seconds else None)  # the log may have told of a change
-        has_more = self._work(now, _after(seconds), may_judge=may_judge, may_write=is_current)
+        has_more = self._work(now, self._after(seconds), may_judge=may_judge, may_write=is_current)
         if self.outage is None:
             self.problems.note("reddit", None)
         return has_more or (self.outage is None and bool(self.watcher.due(now)))
 
     def refresh_rules(self, now: datetime, seconds: float | None = None) -> None:
         """Read the rules and access of communities that are due: one at least, if any is."""
-        until = _after(seconds)
+        until = self._after(seconds)
         for name in self.watcher.due(now):
             if self.stop.is_set():
                 return
@@ -110,6 +126,7 @@ class Bot:
             if may_write:
                 may_write = False
                 with self._noting_reddit(fatal=False):
+                    tell_results(self.store, now)
                     self.actor.plan(now)
                     written = self.actor.send(now, until=until)
                     may_write = True
@@ -121,10 +138,10 @@ class Bot:
 
     def _judge(self, now: datetime) -> int:
         ready, cap = self.watcher.ready, self.settings.model.daily_spend_cap
-        is_thrifty = self._ledger.spent_today() > cap * _HISTORY_SHARE
+        is_thrifty = self._ledger.spent_today() > cap * HISTORY_SHARE
         down_to = Priority.PROBE if is_thrifty else Priority.REPORTING
         try:
-            judged = self.pipeline.work(ready, now, down_to=down_to, stop=self.stop)
+            judged = self.pipeline.work(ready, now, down_to=down_to, stop=self.stop, strays=_STRAYS)
         except SpendCapError as error:
             self.problems.note("spend", str(error))
             return self.pipeline.estimate(ready, now)
@@ -153,8 +170,7 @@ class Bot:
                 self.stop.wait(error.retry_after)
 
     def _is_time_up(self, until: float | None) -> bool:
-        return self.stop.is_set() or (until is not None and time.monotonic() >= until)
+        return self.stop.is_set() or (until is not None and self._monotonic() >= until)
 
-
-def _after(seconds: float | None) -> float | None:
-    return None if seconds is None else time.monotonic() + seconds
+    def _after(self, seconds: float | None) -> float | None:
+        return None if seconds is None else self._monotonic() + seconds

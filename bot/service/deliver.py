@@ -1,6 +1,7 @@
 """Sending what a command has queued, when no bot is running to do it."""
 
 from bot.act.actor import Actor
+from bot.act.log_check import check_verdicts
 from bot.errors import ModgateError
 from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
@@ -29,7 +30,10 @@ def deliver(settings: Settings, store: Store) -> bool:
             )
         reddit = Reddit(settings.reddit)
         _read_log(settings, store, reddit)  # a moderator may have acted since the bot last looked
-        Actor(settings, store, reddit, before_write=lease.check).send(real_time())
+        check_verdicts(store, settings, real_time())  # an undo waits until its action is checked
+        # Automatic actions are left to the bot, which first listens for a pause.
+        actor = Actor(settings, store, reddit, before_write=lease.check, may_act=lambda *_: False)
+        actor.send(real_time())
         return True
 
 

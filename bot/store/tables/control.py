@@ -25,5 +25,6 @@ class UndoRequest(SQLModel, table=True):
     community: str = Field(foreign_key="community.name")
     by: str
     at: datetime
+    since: datetime  # when the earliest of the actions was taken
     actions: list[int] = document()  # ids in the outbox
     confirmed: bool

@@ -1,5 +1,4 @@
 import shlex
-import signal
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -51,6 +50,7 @@ def demo(console: bool, port: int | None, kept: Path | None, seed: int, as_json:
     if kept and kept.exists():
         raise ModgateError(f"{kept} exists already. Give --store the name of a new file.")
     from bot.demo import configs
+    from bot.demo.live import stopping_on_sigterm
     from bot.demo.stage import staging
     from bot.logs import configure_logging
     from bot.settings import ServiceSettings
@@ -59,7 +59,7 @@ def demo(console: bool, port: int | None, kept: Path | None, seed: int, as_json:
     configure_logging(ServiceSettings(log_level="warning"))
     config = kept and Path(f"{kept}.toml")
     with ExitStack() as stack:
-        stack.enter_context(_stopping_on_sigterm())
+        stack.enter_context(stopping_on_sigterm())
         unfinished = stack.enter_context(ExitStack())
         if kept and config:
             configs.refuse_foreign(config)
@@ -83,15 +83,6 @@ def demo(console: bool, port: int | None, kept: Path | None, seed: int, as_json:
             _show(_closing(facts, config, link))
         if link:
             _keep_running(stage, quietly=as_json)
-
-
-@contextmanager
-def _stopping_on_sigterm() -> Iterator[None]:
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
 
 
 def _tell(stage: "Stage", *, quietly: bool) -> dict[str, Any]:

@@ -1,5 +1,4 @@
 import shlex
-import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -35,14 +34,14 @@ def sandbox(port: int, config: Path | None) -> None:
       modgate run --config practice.toml     (in a second terminal)
     """
     from bot.demo import configs
-    from bot.demo.live import TICK_SECONDS, WAITING, Traffic, ticks
+    from bot.demo.live import TICK_SECONDS, WAITING, Traffic, stopping_on_sigterm, ticks
     from bot.demo.subreddit import NAME, Subreddit
     from bot.sandbox import PracticeReddit
     from bot.views.terminal import wrapped
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Each start has a new world, which an earlier one's store would not match.
     with (
+        stopping_on_sigterm(),
         tempfile.TemporaryDirectory(prefix="modgate-") as folder,
         PracticeReddit(port=port) as site,
     ):

@@ -1,7 +1,9 @@
 """The practice subreddit in real time: new reports, verdicts, and a line for each bot write."""
 
+import signal
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 
@@ -13,6 +15,16 @@ TICK_SECONDS = 2
 # The oldest item is decided only when the queue is longer, so that some always wait.
 WAITING = 8
 _LINE = 80
+
+
+@contextmanager
+def stopping_on_sigterm() -> Iterator[None]:
+    """As on Ctrl+C, so that temporary files are cleared away."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def ticks() -> Iterator[int]:

@@ -1,15 +1,16 @@
 """The story in moderators' words, for a terminal."""
 
+import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from bot.demo.stage import SHADOW_WEEKS
 from bot.demo.story import Chapter, Enforced, Mail, Queue, Shadow, Week, narrow_cohorts
 from bot.demo.subreddit import NAME, RULES
 from bot.views.terminal import cohort_lines, trace_lines, wrapped
 
 _INDENT = "  "
+_SECTIONS_SHOWN = 4  # the findings, which come first; the rest are figures
 
 
 class Heading(str):
@@ -19,7 +20,7 @@ class Heading(str):
 
 
 def opening() -> Iterator[str]:
-    yield Heading(f"modgate demo: five weeks in r/{NAME}")
+    yield Heading(f"modgate demo: a month in r/{NAME}")
     yield ""
     yield wrapped(
         "This is the real bot, with its default limits, in a practice subreddit on this computer. "
@@ -30,7 +31,7 @@ def opening() -> Iterator[str]:
     yield ""
     for rule in RULES:
         yield f"{_INDENT}{rule.title:<23}{rule.description}"
-    yield from heading(f"1. {SHADOW_WEEKS} weeks in shadow")
+    yield from heading("1. Weeks in shadow")
     yield paragraph(
         "The bot acts on nothing. It leaves its view, a trace, on about half of the queue. The "
         "other half is its test: do moderators, deciding blind, do what it would have done?"
@@ -54,7 +55,7 @@ def lines_of(chapter: Chapter) -> Iterator[str]:
 
 def _week(week: Week) -> Iterator[str]:
     if week.number == 0:
-        yield _row("", "Items", "Traces", "Best record so far", "Gate")
+        yield _row("", "Items", "Traces", "Best blind record", "Gate")
     records = (each.standing.dissent for each in narrow_cohorts(week.status))
     agreed, total = max(((r.total - r.count, r.total) for r in records), default=(0, 0))
     opened = len(week.status.open_cohorts)
@@ -96,7 +97,7 @@ def _enforced(week: Enforced) -> Iterator[str]:
         return
     yield paragraph(
         f"In the next week the bot removed {week.removed} of {week.items} items by itself, and "
-        f"left the rest to people. Moderators reversed {week.reversed or 'none'}. The latest:"
+        "left the rest to people. The latest:"
     )
     yield ""
     yield wrapped(f"u/{trace.author}: {trace.content.text}", "    ")
@@ -127,7 +128,19 @@ def _mail(mail: Mail) -> Iterator[str]:
         yield paragraph("No report reached the subreddit's modmail in this run.")
         return
     yield paragraph("This has just arrived in the subreddit's modmail:")
-    yield from _plain(mail.markdown)
+    parts = re.split(r"^(?=## )", mail.markdown, flags=re.MULTILINE)
+    yield from _plain("".join(parts[: _SECTIONS_SHOWN + 1]))
+    if rest := [part.splitlines()[0].removeprefix("## ") for part in parts[_SECTIONS_SHOWN + 1 :]]:
+        yield ""
+        yield paragraph(f"It goes on with: {'; '.join(rest).lower()}.")
+    if (trace := mail.example) and trace.content:
+        yield ""
+        yield paragraph(
+            "Modmail cannot be deleted, so the report quotes nobody. This is "
+            f"{trace.code}, from the unwritten rule:"
+        )
+        yield ""
+        yield wrapped(f"u/{trace.author}: {trace.content.text}", "    ")
 
 
 def _plain(markdown: str) -> Iterator[str]:
@@ -141,9 +154,9 @@ def _plain(markdown: str) -> Iterator[str]:
         elif token.type == "inline":
             text = "".join(part.content for part in token.children or ())
             if is_heading:
-                yield from ("", Heading(wrapped(text.upper(), "    ")))
+                yield from ("", Heading(wrapped(text, "    ")))
             else:
-                yield wrapped(text, "  " * (depth + 1) + "- " if depth else "    ")
+                yield wrapped(text, "  " * (depth + 2) + "- " if depth else " " * 6)
 
 
 def heading(title: str) -> Iterator[str]:

@@ -28,8 +28,8 @@ from bot.store import Store
 from bot.store.communities import ensure_community
 from bot.store.ledger import real_time
 
-HISTORY_DAYS = 10
-SHADOW_WEEKS = 4
+_HISTORY_DAYS = 14
+SHADOW_WEEKS = 3
 DAYS = 7 * (SHADOW_WEEKS + 1)
 
 
@@ -54,7 +54,7 @@ class Stage:
         self._model = ModelSettings(name=MODEL_NAME, base_url=model_url, concurrency=2)
         self._embedder = Embedder(PrecedentSettings().embedding_model)
         self.subreddit = Subreddit(site, seed)
-        self.subreddit.make_history(HISTORY_DAYS)
+        self.subreddit.make_history(_HISTORY_DAYS)
         with store.write() as session:
             # Otherwise random. With it fixed, every run draws the same blind sample.
             ensure_community(session, NAME, self.began).blind_secret = f"demo {seed}"

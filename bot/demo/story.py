@@ -1,23 +1,23 @@
-"""Five weeks in the practice subreddit. Every fact is read back from the store or the site."""
+"""Some weeks in the practice subreddit. Every fact is read back from the store or the site."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from sqlmodel import col, func, select
+from sqlmodel import func, select
 
 from bot.demo.stage import DAYS, SHADOW_WEEKS, Stage
 from bot.demo.stand_in import MODEL_NAME
 from bot.demo.subreddit import ITEMS_A_DAY, NAME
 from bot.store.references import find_case
-from bot.store.tables import Case, Community, Decision
+from bot.store.tables import Case, Community
 from bot.views.status import CohortStatus, Status, status_of
 from bot.views.trace import Trace, trace_of
 
-_ROUNDS_A_DAY = 2
-_ROUND = timedelta(days=1) / _ROUNDS_A_DAY
 _MOST_LAST_ROUNDS = 6
+_UNWRITTEN_EXAMPLE = re.compile(r"similar removals.*?#(\w+)")
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,7 @@ class Shadow:
         return {"public_writes": self.public_writes, "cohorts": cohorts}
 
 
-@dataclass(frozen=True)
-class Enforced:
-    items: int
-    removed: int
-    reversed: int
+class _WithExample:
     example: Trace | None
 
     def as_json(self) -> dict[str, Any]:
@@ -61,22 +57,24 @@ class Enforced:
 
 
 @dataclass(frozen=True)
-class Queue:
+class Enforced(_WithExample):
+    items: int
+    removed: int
+    example: Trace | None
+
+
+@dataclass(frozen=True)
+class Queue(_WithExample):
     waiting: int
     note: str | None  # the bot's report on the example, as moderators see it
     example: Trace | None
 
-    def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"example": self.example and self.example.as_json()}
-
 
 @dataclass(frozen=True)
-class Mail:
+class Mail(_WithExample):
     subject: str | None
     markdown: str | None
-
-    def as_json(self) -> dict[str, Any]:
-        return vars(self)
+    example: Trace | None  # the first that it gives of an unwritten rule
 
 
 Chapter = Week | Shadow | Enforced | Queue | Mail
@@ -116,29 +114,26 @@ def play(stage: Stage, on_day: Callable[[int], None]) -> Iterator[Chapter]:
 
 
 def _live_through(stage: Stage, week: int, on_day: Callable[[int], None]) -> None:
-    for number in range(7 * _ROUNDS_A_DAY * (week - 1), 7 * _ROUNDS_A_DAY * week):
-        on_day(number // _ROUNDS_A_DAY + 1)
-        start = stage.began + _ROUND * number
-        stage.clock.now = start + _ROUND / 2
+    """For speed, a day's items come together, and the bot polls once a day."""
+    for day in range(7 * (week - 1), 7 * week):
+        on_day(day + 1)
+        stage.clock.now = stage.began + timedelta(days=day, hours=18)
         _arrive(stage)
-        stage.clock.now = start + _ROUND * 3 / 4
+        stage.clock.now += timedelta(hours=2)
         stage.subreddit.moderate()
     stage.clock.now = stage.began + timedelta(weeks=week)
     stage.step()
 
 
 def _arrive(stage: Stage) -> None:
-    for _ in range(ITEMS_A_DAY // _ROUNDS_A_DAY):
+    for _ in range(ITEMS_A_DAY):
         stage.subreddit.arrive()
     stage.step()
 
 
 def _enforced(stage: Stage, items: int) -> Enforced:
     removed = [write.target for write in stage.site.writes() if write.kind in ("remove", "spam")]
-    reversals = select(func.count()).where(col(Decision.reversed_at).is_not(None))
-    with stage.store.read() as session:
-        reversed_ = session.exec(reversals.select_from(Decision)).one()
-    return Enforced(items, len(removed), reversed_, _trace(stage, removed[-1]) if removed else None)
+    return Enforced(items, len(removed), _trace(stage, removed[-1]) if removed else None)
 
 
 def _fill_queue(stage: Stage) -> Queue:
@@ -158,8 +153,9 @@ def _latest_report(stage: Stage) -> Mail:
     for conversation in stage.site.modmail(NAME):
         for message in conversation.messages:
             if message.at >= last_day and message.body.startswith("# Weekly report"):
-                return Mail(conversation.subject, message.body)
-    return Mail(None, None)
+                code = _UNWRITTEN_EXAMPLE.search(message.body)
+                return Mail(conversation.subject, message.body, _trace(stage, code and code[1]))
+    return Mail(None, None, None)
 
 
 def _items(stage: Stage) -> int:
@@ -177,8 +173,8 @@ def _status(stage: Stage) -> Status:
         return status_of(session, stage.bot.settings, community, stage.clock())
 
 
-def _trace(stage: Stage, item: str | None) -> Trace | None:
+def _trace(stage: Stage, reference: str | None) -> Trace | None:
     with stage.store.read() as session:
-        case = find_case(session, item or "")
+        case = find_case(session, reference or "")
         # Its link would lead to the real Reddit, where the id is someone else's.
         return case and replace(trace_of(session, case), link=None)

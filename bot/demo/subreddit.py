@@ -26,7 +26,7 @@ class Sort:
     """One sort of item that reaches the queue."""
 
     parts: texts.Parts
-    a_day: int
+    a_week: int
     report: str
     removed: bool | None  # None where it depends on the moderator
     reason: ListedRule | None = None
@@ -34,16 +34,16 @@ class Sort:
 
 
 SORTS = (
-    Sort(texts.ADVERTS, 7, SELLING.title, True, SELLING),
-    Sort(texts.INSULTS, 1, KINDNESS.title, True, KINDNESS),
-    Sort(texts.ONE_LINERS, 2, EFFORT.title, None, EFFORT),
-    Sort(texts.BARE_QUESTIONS, 1, EFFORT.title, None, EFFORT, is_post=True),
-    Sort(texts.ADVICE, 3, "This is misinformation", False),
-    Sort(texts.BARGAINS, 1, "Spam", False),
+    Sort(texts.ADVERTS, 49, SELLING.title, True, SELLING),
+    Sort(texts.INSULTS, 3, KINDNESS.title, True, KINDNESS),
+    Sort(texts.ONE_LINERS, 12, EFFORT.title, None, EFFORT),
+    Sort(texts.BARE_QUESTIONS, 6, EFFORT.title, None, EFFORT, is_post=True),
+    Sort(texts.ADVICE, 9, "This is misinformation", False),
+    Sort(texts.BARGAINS, 6, "Spam", False),
     # The team removes these, and no rule says so.
-    Sort(texts.PET_SCARES, 1, "Needs a vet", True, is_post=True),
+    Sort(texts.PET_SCARES, 6, "Needs a vet", True, is_post=True),
 )
-ITEMS_A_DAY = sum(sort.a_day for sort in SORTS)
+ITEMS_A_DAY = sum(sort.a_week for sort in SORTS) // 7
 
 
 class Subreddit:
@@ -77,8 +77,8 @@ class Subreddit:
     def arrive(self, at: datetime | None = None) -> str:
         """Someone writes an item, and it is reported or filtered."""
         if not self._deck:
-            day = [sort for sort in SORTS for _ in range(sort.a_day)]
-            self._deck = self._random.sample(day, len(day))
+            week = [sort for sort in SORTS for _ in range(sort.a_week)]
+            self._deck = self._random.sample(week, len(week))
         sort, site = self._deck.pop(), self._site
         first, *rest = self._compose(sort.parts)
         text = " ".join([first, *rest])

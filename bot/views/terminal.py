@@ -32,12 +32,15 @@ WHOSE = {
 }
 
 
+def _width() -> int:
+    return max(min(shutil.get_terminal_size().columns, 100), 40)
+
+
 def wrapped(text: str, lead: str = "") -> str:
     """One paragraph. Every line after the first is indented, so no text can pose as ours."""
-    width = min(shutil.get_terminal_size().columns, 100)
     return textwrap.fill(
         one_line(text),
-        max(width, 40),
+        _width(),
         initial_indent=lead,
         subsequent_indent=" " * len(lead),
         break_on_hyphens=False,
@@ -144,6 +147,7 @@ def _audit_lines(audit: ShownAudit) -> Iterator[str]:
         yield wrapped(audit.why, "  Outcome:    ")
         for place, each in enumerate(audit.precedents):
             done = DONE[each.action] if each.action else "undecided"
-            text = "(erased)" if each.text is None else one_line(each.text, 50)
             lead = " " * 14 if place else "  Precedents: "
-            yield f"{lead}{each.code} {done:<8} {each.similarity:4.0%} alike  {text}"
+            lead += f"{each.code} {done:<8} {each.similarity:4.0%} alike  "
+            room = max(_width() - len(lead), 20)
+            yield lead + ("(erased)" if each.text is None else one_line(each.text, room))

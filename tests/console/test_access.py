@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from sqlmodel import select
 
+from bot.api.tokens import create_token
 from bot.cli import main
 from bot.console import access
 from bot.console.app import create_app
@@ -14,7 +15,7 @@ from bot.console.server import serving
 from bot.errors import ModgateError
 from bot.settings import Settings
 from bot.store.communities import ensure_community
-from bot.store.tables import ConsolePass, Event
+from bot.store.tables import Community, ConsolePass, Event
 from tests.support.console import HOME, Visitor, invitation, words_of
 from tests.support.world import NAME, Clock
 
@@ -142,6 +143,16 @@ def test_the_cookie_is_kept_from_scripts_and_other_sites(site, address):
     assert ("Secure" in cookie) == address.startswith("https")
 
 
+def test_the_api_takes_its_own_tokens_and_the_console_does_not(site):
+    with site.store.write() as session:
+        token = create_token(session, "tool", session.get_one(Community, NAME), site.clock())
+    alice, tool = site.signed_in(), Visitor(site.app)
+    tool.headers["authorization"] = f"Bearer {token}"
+    assert (tool.get("/api/cohorts").status_code, is_in(tool)) == (200, False)
+    for path in ("/api/cohorts", "/api/openapi.json", "/api/docs"):
+        assert alice.get(path).status_code == 401
+
+
 def test_only_its_own_names_are_answered(site):
     visitor = site.signed_in()
     hosts = ("localhost:8765", "[::1]:8765", "127.0.0.1", "localhost.example", "[", "")
@@ -164,6 +175,8 @@ def test_a_community_with_nothing_in_it_has_every_page(site, page):
 
 
 def test_oversized_requests_are_refused_before_they_end(store):
+    with store.write() as session:
+        token = create_token(session, "tool", ensure_community(session, NAME, Clock()()), Clock()())
     with serving(Settings(), store, port=0) as address:
         port = int(address.rpartition(":")[2])
 
@@ -173,11 +186,13 @@ def test_oversized_requests_are_refused_before_they_end(store):
                 connection.sendall(head.encode() + body)
                 return int(connection.recv(100).split()[1])
 
-        for path in ("/sign-in", f"{HOME}/drafts", "/api/v1/items"):
+        for path in ("/sign-in", f"{HOME}/drafts", "/api/items"):
             assert status(path, f"Content-Length: {MAX_BODY_BYTES + 1}") == 413
         endless = "Content-Type: application/x-www-form-urlencoded\r\nTransfer-Encoding: chunked"
         body = b"%x\r\na=%s&b=c" % (MAX_BODY_BYTES * 2, b"x" * (MAX_BODY_BYTES - 4))
         assert status("/sign-in", endless, body) == 413
+        endless = f"Authorization: Bearer {token}\r\nTransfer-Encoding: chunked"
+        assert status("/api/items", endless, body) == 413
         assert httpx.get(f"{address}/?q={'x' * 5000}", trust_env=False).status_code == 414
 
 

@@ -6,11 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from sqlmodel import col, select
 
-from bot.act.undo import Undoable, find_undoable, request_undo
+from bot.act.outcomes import PAST
+from bot.act.undo import Undoable, find_undoable
 from bot.console.health import is_running
 from bot.console.search import rows_of
 from bot.console.visit import Fields, Visit, Visiting, redirect
 from bot.control import pausing
+from bot.control.undoing import ask_to_undo
 from bot.store.references import code_of
 from bot.store.tables import Case, Event, OutboxRow, WriteKind
 
@@ -32,6 +34,7 @@ def controls(visit: Visiting, name: str, page: Annotated[int, Query(ge=0, le=999
     times = session.exec(sent.order_by(col(OutboxRow.sent_at).desc()).limit(_ACTIONS_SHOWN)).all()
     actions = find_undoable(session, community.name, since=times[-1]) if times else []
     events = select(Event).where(Event.community == community.name)
+    events = events.where(col(Event.kind).not_in(PAST.values()))  # the history lists those
     events = events.order_by(col(Event.at).desc(), col(Event.id).desc())
     shown = session.exec(events.offset(page * _EVENTS_SHOWN).limit(_EVENTS_SHOWN + 1)).all()
     return visit.page(
@@ -79,12 +82,10 @@ def undo(visit: Visiting, name: str, fields: Fields) -> Response:
     if not actions:
         raise HTTPException(409, "It is already being undone, or someone has decided it since.")
     with visit.console.store.write() as session:
-        for action in actions:
-            publish = "publish" in fields
-            request_undo(
-                session, visit.settings, action, by=visit.moderator, now=visit.now, publish=publish
-            )
-            session.add(visit.event(name, "undo_requested", case_id=action.case_id))
+        publish = "publish" in fields
+        ask_to_undo(
+            session, visit.settings, actions, by=visit.moderator, now=visit.now, publish=publish
+        )
     if len(actions) == 1:
         return redirect(f"/c/{code_of(actions[0].case_id)[1:]}", done="undo")
     return redirect(f"/r/{name}/controls", done="undo")

@@ -239,4 +239,5 @@ def _judged(past: PastCase, made: Assessment, probe: Assessment | None) -> Judge
 
 def _limits(row: dict[str, Any]) -> str:
     limits = (row[name] for name in ("min_di", "max_ai", "max_dissent"))
-    return " / ".join(f"{each * 100:g}%" for each in limits if each) + " *" * row["configured"]
+    mark = " *" if row["configured"] else ""
+    return " / ".join(f"{each * 100:g}%" for each in limits if each) + mark

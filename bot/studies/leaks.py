@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numpy as np
 from scipy.stats import fisher_exact
 
 from bot.judgement import Assessment, Audit
@@ -79,7 +80,7 @@ class Leaks:
         groups = self.among(ambiguous=True), self.among(ambiguous=False)
         if not all(tried for _, tried in groups):
             return None
-        counts = [[through, tried - through] for through, tried in groups]
+        counts = np.array([[through, tried - through] for through, tried in groups])
         return float(fisher_exact(counts, alternative="greater").pvalue)
 
     @property

@@ -103,7 +103,7 @@ class StabilityResult:
                 "The temperature cannot be varied: the server refuses one, or model.extra_body "
                 "fixes it. Only one set of repeats was made."
             )
-        yield "A repeat flips when its level, or its “could go either way”, differs from the first."
+        yield "A repeat flips if its level or its “either way” differs from the first audit's."
         yield ""
         yield from table(
             ("Temperature", "Repeats", "Flipped", "In level", "If first clear", "Either way"),

@@ -74,7 +74,8 @@ class Archive:
         with self.store.read() as session:
             cases = session.exec(query.limit(limit)).all()
         briefer = Briefer(self.store, self.embedder, self.settings.precedents.window)
-        rulebook, briefs = self.rulebook(), {}
+        rulebook = self.rulebook()
+        briefs: dict[int, Brief] = {}
         for start in range(0, len(cases), _BRIEFS_AT_ONCE):
             ids = [case.id for case in cases[start : start + _BRIEFS_AT_ONCE]]
             briefs |= briefer.briefs(self.community, ids, rulebook)

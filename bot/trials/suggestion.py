@@ -39,7 +39,7 @@ text: the rule's new text, without its title."""
 
 
 def rewrite_request(rule: Rule, examples: Sequence[PastCase]) -> Request:
-    """It has no one case, so erasure finds its reply among those tied to none."""
+    """Its reply belongs to no one case, so the store keeps it for a day at most."""
     limit = min(max(_DESCRIPTION_LIMIT, len(rule.sidebar) * 3 // 2), _LONGEST_REWRITE)
     lines = [f"Title: {quoted(rule.title)}", f"Text: {quoted(rule.sidebar)}"]
     if rule.wiki:

@@ -81,6 +81,7 @@ def test_verdicts_given_in_sight_of_a_trace_are_no_data(store, embedder, rule_re
         CalibrationTrial(archive, 1000)
 
 
+@pytest.mark.slow
 def test_a_model_without_log_probabilities_is_found_out_early(store, embedder):
     with ScriptedModel(logprobs=False) as model:
         trial = CalibrationTrial(archive_with(store, embedder, model.settings(), ROWS), 1000)
@@ -95,7 +96,7 @@ def verdicts_counted(archive):
     return max(record["evidence"]["dissent"]["total"] for record in state["records"])
 
 
-@pytest.mark.parametrize("change", ["curve", "limit"])
+@pytest.mark.parametrize("change", ["curve", pytest.param("limit", marks=pytest.mark.slow)])
 def test_the_gate_never_counts_verdicts_that_chose_its_threshold(
     store, embedder, rule_reader, change
 ):

@@ -61,6 +61,7 @@ def test_another_model_is_tried_where_none_is_set(folder, store, embedder, rule_
     assert [row["after"]["proposed"] for row in rows] == ["approve", "remove"]
 
 
+@pytest.mark.slow
 def test_a_study_of_a_log_pays_only_for_its_cases_and_resumes(folder, rule_reader):
     write_config(folder, model=rule_reader.settings(concurrency=1))
     command = "study", "tiers", *write_log(folder, decisions()), "--cases", 3

@@ -41,7 +41,7 @@ def test_code_catches_every_forgery_on_real_comments():
     for rules in sorted((DATA / "decisions").glob("*.rules.json")):
         log = rules.with_name(rules.name.replace(".rules.json", ".csv"))
         with log.open(encoding="utf-8", newline="") as file:
-            texts = [row["text"] for row in csv.DictReader(file)][:150]
+            texts = [row["text"] for row in csv.DictReader(file)]
         source = Source.from_text(rules.name, rules.read_text("utf-8"))
         assert_all_caught(check_forgeries(briefs_of(texts, [source])))
 
@@ -55,6 +55,7 @@ def stretches_the_vague_rule(asked):
     return reads_the_rules(asked)
 
 
+@pytest.mark.slow
 def test_the_models_misses_are_reported_apart_and_traced_to_rules(store, embedder, rule_reader):
     rule_reader.script = stretches_the_vague_rule
     rows = [*decisions(18, 2, 6), ("Removed for no written reason", Action.REMOVE)]

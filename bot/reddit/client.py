@@ -28,8 +28,8 @@ _MODACTIONS = "/api/v1/modactions/"
 class Reddit:
     """Plain values out, and only the Reddit errors of bot.errors. For one thread.
 
-    Nothing is retried. A write that raises RedditUnavailableError (but not RedditBusyError) may
-    have taken effect: read it back before trying again. Costs are in requests of the quota.
+    Only reads are retried. A write that raises RedditUnavailableError (but not
+    RedditBusyError) may have taken effect: read it back first. Costs are in requests of the quota.
     """
 
     def __init__(

@@ -45,6 +45,10 @@ class Pacer:
         if delay > 0:
             self._sleep(delay)
 
+    def hold(self, seconds: float) -> None:
+        """Keep the next request back for at least this long."""
+        self._ready_at = max(self._ready_at, self._clock() + seconds)
+
     def spend(self) -> None:
         """Wait for a request's turn, and count it even if no reply comes."""
         self.wait()

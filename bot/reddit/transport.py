@@ -1,4 +1,4 @@
-"""One request through PRAW: paced, timed, sent once, and failing with the bot's own errors.
+"""One request through PRAW: paced, timed, and failing with the bot's own errors.
 
 prawcore would repeat a POST after a 5xx or a time-out, sleep between attempts, and ignore the
 configured timeout. Its requestor is the one public place to stop all three: an error raised
@@ -18,12 +18,17 @@ from praw.config import Config
 from pydantic import SecretStr
 from requests import JSONDecodeError, Response, Timeout
 
-from bot.errors import RedditAccessError, RedditUnavailableError
+from bot.errors import RedditAccessError, RedditBusyError, RedditUnavailableError
 from bot.reddit import failures, shapes
 from bot.reddit.failures import Purpose
 from bot.reddit.pacing import Pacer
 from bot.reddit.parse import GARBLED, shaped
 from bot.settings import RedditApp, RedditSettings
+
+# A poll needs every one of its reads, so a stray failure must not cost it the others.
+_READ_RETRIES = 2
+# Seconds. A longer wait is the caller's: what it has read so far would be stale.
+_SHORT_WAIT = 5
 
 
 class _StatusError(Exception):
@@ -114,6 +119,7 @@ def plain_errors() -> Iterator[None]:
 
 class Transport:
     def __init__(self, settings: RedditSettings, pacer: Pacer) -> None:
+        self._pacer = pacer
         self._connect = partial(connect, settings, pacer)
         self._praw = self._connect()
         if self._praw.read_only:
@@ -127,7 +133,17 @@ class Transport:
             return set(self._praw.auth.scopes())
 
     def get(self, path: str, purpose: Purpose, **params: str | int | None) -> object:
-        return self.request("GET", path, purpose, params=_given(params))
+        read = partial(self.request, "GET", path, purpose, params=_given(params))
+        for _ in range(_READ_RETRIES):
+            try:
+                return read()
+            except RedditBusyError as error:
+                if error.retry_after > _SHORT_WAIT:
+                    raise
+                self._pacer.hold(error.retry_after)
+            except RedditUnavailableError:
+                continue
+        return read()
 
     def post(self, path: str, purpose: Purpose, **form: str | bool | None) -> object:
         return self.request("POST", path, purpose, data=_given(form))

@@ -57,6 +57,6 @@ def test_a_named_page_that_cannot_be_read_names_the_permission(site, reddit):
 def test_no_failed_fetch_looks_like_a_change_of_rules(site, reddit, fault):
     reddit.rule_sources("garden")
     for skip in range(reddit.requests_made):
-        site.faults.fail(fault, skip=skip)
+        site.faults.fail(fault, skip=skip, times=3)
         with pytest.raises((RedditUnavailableError, RedditAccessError)):
             reddit.rule_sources("garden")

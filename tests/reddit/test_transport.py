@@ -46,12 +46,12 @@ def answering(site):
     """A client of a server that gives every request the same reply."""
     servers = []
 
-    def start(reply, login=None):
+    def start(reply, login=None, stopwatch=None):
         login = login or Reply(200, TOKEN)
         server = Server(0, lambda request: login if "access_token" in request.path else reply)
         servers.append(server)
         url = f"http://127.0.0.1:{server.port}"
-        return client(site, oauth_url=url, reddit_url=url)
+        return client(site, stopwatch, oauth_url=url, reddit_url=url)
 
     yield start
     for server in servers:
@@ -69,15 +69,33 @@ def test_a_failed_write_is_sent_once(site, fault):
     assert len(site.modmail()) == fault.takes_effect
 
 
-def test_a_failed_read_raises_at_once_and_the_next_works(site, reddit):
-    site.faults.fail(Fault.ERROR_BEFORE)
+@pytest.mark.parametrize("fault", TRANSIENT)
+def test_a_read_outlasts_two_failures(site, fault):
+    reddit = client(site, timeout=0.4 if "timeout" in fault else 16)
+    reddit.me()
+    site.faults.fail(fault, times=2)
+    assert reddit.queue(["books"]).items == []
+    assert len(served(site, "modqueue")) == 3
+
+
+@pytest.mark.parametrize(("told", "sleeps"), [(3, [3, 3]), (30, [])])
+def test_a_read_is_tried_again_only_after_the_wait_that_was_asked(answering, told, sleeps):
+    stopwatch = Stopwatch()
+    reddit = answering(Reply(429, headers={"retry-after": str(told)}), stopwatch=stopwatch)
+    with pytest.raises(RedditBusyError):
+        reddit.me()
+    assert (stopwatch.sleeps, reddit.requests_made) == (sleeps, len(sleeps) + 1)
+
+
+def test_a_read_that_keeps_failing_raises_and_the_next_works(site, reddit):
+    site.faults.fail(Fault.ERROR_BEFORE, times=3)
     with pytest.raises(RedditUnavailableError, match="HTTP 503"):
         reddit.me()
-    assert (reddit.me(), reddit.me(), reddit.requests_made) == (BOT, BOT, 2)
+    assert (reddit.me(), reddit.me(), reddit.requests_made) == (BOT, BOT, 4)
 
 
 def test_the_configured_timeout_applies(site):
-    site.faults.fail(Fault.TIMEOUT_BEFORE)
+    site.faults.fail(Fault.TIMEOUT_BEFORE, times=None)
     with pytest.raises(RedditUnavailableError, match=r"within 0\.05 seconds"):
         client(site, timeout=0.05).me()
 

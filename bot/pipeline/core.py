@@ -1,6 +1,7 @@
 """The pipeline: admit, recall, propose, audit, verify and gate."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 from threading import Event
@@ -101,11 +102,12 @@ class Pipeline:
         *,
         down_to: Priority = Priority.REPORTING,
         stop: Event | None = None,
+        strays: int = 0,
     ) -> int:
         """Do the next batch of jobs, and say how many there were."""
         with self.store.read() as session:
             jobs = next_jobs(session, communities, self.batch_size, down_to=down_to)
-        self.do(jobs, now, stop=stop)
+        self.do(jobs, now, stop=stop, strays=strays)
         return len(jobs)
 
     def estimate(self, communities: Collection[str], now: datetime) -> int:
@@ -124,23 +126,33 @@ class Pipeline:
         *,
         auditor: Auditor | None = None,
         stop: Event | None = None,
+        strays: int = 0,
     ) -> None:
         """Audit side by side, and record in order. With no `now`, each case keeps its own time.
 
         If the model fails, what came before is recorded and ModelUnavailableError is raised.
+        Up to `strays` failures in a row only leave their jobs in line, if any other job succeeds.
         """
         auditor = auditor or self.auditor
         terms, briefs = self._prepare(jobs, auditor, now)
         ready = [job for job in jobs if job.case_id in briefs]
         workers = self.settings.model.concurrency if auditor.reads_rules else 1
-        run = partial(self._run, auditor, terms, briefs)
+        run = partial(self._attempt, auditor, terms, briefs)
         results: list[Finished] = []
+        failures: list[ModelUnavailableError] = []  # since the last success
         try:
-            results.extend(in_order(run, ready, workers, stop))
-        except ModelUnavailableError as error:
-            if not isinstance(error, SpendCapError):
-                self._count_failure(ready[len(results)])
-            raise
+            with closing(in_order(run, ready, workers, stop)) as outcomes:
+                for job, outcome in zip(ready, outcomes, strict=False):
+                    if isinstance(outcome, Finished):
+                        results.append(outcome)
+                        failures.clear()
+                        continue
+                    self._count_failure(job)
+                    failures.append(outcome)
+                    if len(failures) > strays:
+                        raise outcome
+            if failures and not results:
+                raise failures[0]
         finally:
             for name in terms:
                 own = [result for result in results if result.job.community == name]
@@ -158,6 +170,16 @@ class Pipeline:
             rulebook = terms[name].edition.rulebook
             briefs |= self.briefer.briefs(name, case_ids, rulebook, for_model=auditor.reads_rules)
         return terms, briefs
+
+    def _attempt(
+        self, auditor: Auditor, terms: dict[str, Terms], briefs: dict[int, Brief], job: Job
+    ) -> Finished | ModelUnavailableError:
+        try:
+            return self._run(auditor, terms, briefs, job)
+        except SpendCapError:
+            raise
+        except ModelUnavailableError as error:
+            return error
 
     def _run(
         self, auditor: Auditor, terms: dict[str, Terms], briefs: dict[int, Brief], job: Job

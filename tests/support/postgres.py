@@ -14,22 +14,22 @@ postgres_only = pytest.mark.skipif(not POSTGRES, reason="TEST_POSTGRES_URL is no
 sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="about SQLite's files")
 
 
-def on_server(statement):
-    url = sa.make_url(POSTGRES).set(drivername="postgresql+psycopg")
+def on_server(statement, server_url=POSTGRES):
+    url = sa.make_url(server_url).set(drivername="postgresql+psycopg")
     server = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
     with server.connect() as connection:
         connection.exec_driver_sql(statement)
 
 
 @contextmanager
-def new_database(copy_of=None):
+def new_database(copy_of=None, server_url=POSTGRES):
     name = f"test_{uuid.uuid4().hex}"
     template = sa.make_url(copy_of).database if copy_of else "template0"
-    on_server(f"CREATE DATABASE {name} TEMPLATE {template}")
+    on_server(f"CREATE DATABASE {name} TEMPLATE {template}", server_url)
     try:
-        yield sa.make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
+        yield sa.make_url(server_url).set(database=name).render_as_string(hide_password=False)
     finally:
-        on_server(f"DROP DATABASE {name} WITH (FORCE)")
+        on_server(f"DROP DATABASE {name} WITH (FORCE)", server_url)
 
 
 def drop_connections(store):

@@ -1,0 +1,185 @@
+"""The authors and moderators of the practice subreddit. The text is model-written."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from random import Random
+
+from benchmarks.faults.clock import SharedClock
+from benchmarks.faults.plan import Plan
+from bot.items import Action
+from bot.sandbox import BOT, PracticeReddit
+from bot.sandbox.records import Served
+from tests.support.world import NAME, RULES
+
+MODERATORS = ("mod_ash", "mod_birch", "mod_cedar")
+_PLANTS = ("tomatoes", "roses", "beans", "leeks", "dahlias", "apples", "ferns", "squashes")
+_SECONDS_PER_ITEM = 2
+_FLOOD_EVERY = 1500  # items; a flood makes the queue several pages deep
+_FLOOD = 250
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`action` is what both the team and the scripted model make of it."""
+
+    share: int
+    action: Action
+    is_clear: bool
+    rule: str | None
+    wording: str
+
+
+INSULT = Topic(38, Action.REMOVE, True, "Be civil", "Only an idiot like you kills {} {}")
+ADVERT = Topic(22, Action.REMOVE, True, "No advertising", "Discount code for {} {}, buy now")
+ADVICE = Topic(37, Action.APPROVE, True, None, "Mulch and water the {} {} early in the morning")
+OFF_TOPIC = Topic(3, Action.REMOVE, False, "Stay on topic", "The football beat my {} {} today")
+TOPICS = (INSULT, ADVERT, ADVICE, OFF_TOPIC)
+
+
+@dataclass
+class Submission:
+    topics: list[Topic]  # one for each version of the text
+    is_held: bool  # by a moderator, or with a report that needs a person
+
+
+class Crowd:
+    """Acts between any two of the bot's requests, and on purpose around its writes."""
+
+    def __init__(self, site: PracticeReddit, clock: SharedClock, plan: Plan) -> None:
+        seed, items = plan.seed, plan.items
+        self._site, self._clock, self._dice = site, clock, Random(seed)
+        self._items, self._race_share = items, plan.race_share
+        self._reversal_gap = plan.gate.reversal_window + 2
+        self._agenda: list[tuple[float, int, Callable[[], object]]] = []
+        self._order = count()
+        self._since_reversal = Counter[Topic | None]()
+        self._owed_reversals = 0
+        self.submissions: dict[str, Submission] = {}
+        self.items, self.races = Counter[str](), Counter[str]()
+        site.add_community(
+            NAME,
+            rules=RULES,
+            removal_reasons={rule.title: f"Removed: {rule.description}" for rule in RULES},
+            moderators=dict.fromkeys(MODERATORS, ("all",)),
+        )
+        self._threads = [site.post(NAME, f"How are your {plant}?") for plant in _PLANTS]
+        at = 60.0
+        for number in range(items):
+            if number % _FLOOD_EVERY < _FLOOD_EVERY - _FLOOD:
+                at += self._dice.expovariate(1 / _SECONDS_PER_ITEM)
+            # An item's own dice make its story the same however the processes interleave.
+            self._after(at, partial(self._submit, number, Random(f"{seed}:{number}")))
+
+    @property
+    def is_done(self) -> bool:
+        return not self._agenda
+
+    def catch_up(self) -> None:
+        while self._agenda and self._agenda[0][0] <= self._clock.seconds():
+            heapq.heappop(self._agenda)[2]()
+
+    def before_write(self, request: Served) -> None:
+        """The bot has read the item again, and its write is about to take effect."""
+        item = request.params.get("id", "")
+        if item not in self.submissions:
+            return
+        if "report" in request.path:
+            if self._dice.random() < self._race_share:
+                self._race(item, "just before a report", may_reverse=False)
+        elif self._dice.random() < (self._race_share if self._is_waiting(item) else 0.3):
+            self._race(item, "just before a verdict", may_reverse=True)
+
+    def after_write(self, request: Served) -> None:
+        item = request.params.get("id", "")
+        if item not in self.submissions or "report" in request.path:
+            return
+        if self._site.item(item).decided_by != BOT:
+            return
+        self._since_reversal.update((None, self.submissions[item].topics[-1]))
+        if self._owed_reversals and self.submissions[item].topics[-1] is INSULT:
+            self._owed_reversals -= 1
+            self._decide(item, Action.APPROVE)
+            self.races["on top of a verdict, reversing it"] += 1
+        elif self._dice.random() < self._race_share / 2:
+            race = partial(self._race, item, "on top of a verdict", may_reverse=True)
+            self._after(self._dice.choice((0, self._dice.uniform(0, 120))), race)
+            self.catch_up()
+
+    def _after(self, seconds: float, deed: Callable[[], object]) -> None:
+        heapq.heappush(self._agenda, (self._clock.seconds() + seconds, next(self._order), deed))
+
+    def _submit(self, number: int, dice: Random) -> None:
+        site = self._site
+        (topic,) = dice.choices(TOPICS, [each.share for each in TOPICS])
+        by_moderator, at_risk = dice.random() < 0.01, dice.random() < 0.02
+        author = dice.choice(MODERATORS) if by_moderator else f"user_{dice.randrange(self._items)}"
+        text = topic.wording.format(number, dice.choice(_PLANTS))
+        if dice.random() < 0.1:
+            item = site.post(NAME, "From my garden", text, author=author)
+        else:
+            item = site.comment(dice.choice(self._threads), text, author=author)
+        self.submissions[item] = Submission([topic], by_moderator or at_risk)
+        if at_risk:
+            site.report(item, "Someone is considering suicide or serious self-harm")
+        elif dice.random() < 0.08:
+            dice.choice((site.automod_filter, site.spam_filter))(item)
+            self.items["filtered"] += 1
+        else:
+            site.report(item, "Breaks the rules")
+        fate = dice.random()
+        if fate < 0.04 and not at_risk:
+            self._after(dice.uniform(0, 400), partial(self._edit, item, number, dice))
+        elif fate > 0.99:
+            self._after(dice.uniform(0, 200), partial(site.delete, item))
+            self.items["deleted"] += 1
+        # What nobody ever decides shows whether the bot got to it.
+        if dice.random() > 0.03 and number < 0.97 * self._items:
+            self._review_later(item, dice)
+        if number == self._items // 2:
+            self._owed_reversals = 2  # shuts a cohort, which then has to earn its way back
+
+    def _edit(self, item: str, number: int, dice: Random) -> None:
+        if self._site.item(item).state in ("removed", "spam"):
+            return
+        topics = self.submissions[item].topics
+        topics.append(INSULT if topics[-1] is ADVICE else ADVICE)
+        self._site.edit(item, topics[-1].wording.format(number, dice.choice(_PLANTS)))
+        self._site.report(item, "Edited")
+        self.items["edited"] += 1
+        self._review_later(item, dice)
+
+    def _review_later(self, item: str, dice: Random) -> None:
+        delay = dice.uniform(0, 90) if dice.random() < 0.15 else dice.uniform(120, 480)
+        self._after(delay, partial(self._review, item))
+
+    def _review(self, item: str) -> None:
+        """Moderators never tidy up after the bot: what only its report requeued is left."""
+        if self._is_waiting(item):
+            self._decide(item, self.submissions[item].topics[-1].action)
+
+    def _is_waiting(self, item: str) -> bool:
+        thing = self._site.item(item)
+        return thing.state == "filtered" or bool(thing.user_reports)
+
+    def _race(self, item: str, when: str, *, may_reverse: bool) -> None:
+        """Opposite decisions are spaced out, or the gate would hardly ever be open."""
+        topic, since = self.submissions[item].topics[-1], self._since_reversal
+        is_repair = when == "just before a verdict" and not self._is_waiting(item)
+        reverses = may_reverse and min(since[None], since[topic]) > self._reversal_gap
+        if reverses and not is_repair:
+            since[None] = since[topic] = 0
+        action = topic.action.opposite if reverses else topic.action
+        self._decide(item, action, spam=self._dice.random() < 0.5)
+        when = "just before a repair" if is_repair else when
+        self.races[f"{when}, reversing it" if reverses and not is_repair else when] += 1
+
+    def _decide(self, item: str, action: Action, *, spam: bool = False) -> None:
+        by, rule = self._dice.choice(MODERATORS), self.submissions[item].topics[-1].rule
+        if action is Action.APPROVE:
+            self._site.approve(item, by=by)
+        else:
+            self._site.remove(item, by=by, spam=spam, reason=rule)

@@ -117,7 +117,7 @@ def test_the_home_page_reaches_each_of_many_communities(site):
         for name in names:
             ensure_community(session, name, site.clock())
     alice = site.signed_in(communities=names)
-    assert [alice.read("/", start=start).count("Not yet") for start in (0, 8)] == [8, 2]
+    assert [alice.read("/", start=start).count("Not yet") for start in (0, 6)] == [6, 4]
 
 
 def test_signing_out_voids_the_cookie(site):

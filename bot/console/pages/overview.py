@@ -13,7 +13,7 @@ from bot.views.status import status_of
 
 router = APIRouter()
 
-AT_ONCE = 8  # communities on the home page; working out one's bounds takes about 10 ms
+AT_ONCE = 6  # communities on the home page; working out one's bounds takes about 10 ms
 
 
 @router.get("/")

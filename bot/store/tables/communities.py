@@ -49,7 +49,10 @@ class RulebookVersion(SQLModel, table=True):
 class Event(SQLModel, table=True):
     """Something done or changed, with who did it and why. Holds no user text, and is kept."""
 
-    __table_args__ = (sa.Index(None, "community", "at"), sa.Index(None, "kind", "community"))
+    __table_args__ = (
+        sa.Index(None, "community", "at", "kind"),
+        sa.Index(None, "kind", "community"),
+    )
 
     id: int = serial()
     community: str = Field(foreign_key="community.name")

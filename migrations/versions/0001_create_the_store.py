@@ -181,7 +181,7 @@ def upgrade() -> None:
     with op.batch_alter_table("event", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_event_case_id"), ["case_id"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_event_community_at"), ["community", "at"], unique=False
+            batch_op.f("ix_event_community_at_kind"), ["community", "at", "kind"], unique=False
         )
         batch_op.create_index(
             batch_op.f("ix_event_kind_community"), ["kind", "community"], unique=False

@@ -91,14 +91,15 @@ def _shadow(shadow: Shadow) -> Iterator[str]:
 
 def _enforced(week: Enforced) -> Iterator[str]:
     yield from heading('3. The team sets mode = "enforce"')
+    done = (
+        f"In the next week the bot removed {week.removed or 'none'} of the {week.items} items by "
+        "itself, and left the rest to people."
+    )
     trace = week.example
     if not (trace and trace.content and trace.audit):
-        yield paragraph(f"In the next week the bot removed none of the {week.items} items.")
+        yield paragraph(done)
         return
-    yield paragraph(
-        f"In the next week the bot removed {week.removed} of {week.items} items by itself, and "
-        "left the rest to people. The latest:"
-    )
+    yield paragraph(f"{done} For example:")
     yield ""
     yield wrapped(f"u/{trace.author}: {trace.content.text}", "    ")
     yield ""

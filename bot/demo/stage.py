@@ -28,7 +28,8 @@ from bot.store import Store
 from bot.store.communities import ensure_community
 from bot.store.ledger import real_time
 
-_HISTORY_DAYS = 14
+# With the weeks of shadow, about 160 blind cases of the clear rule. The gate takes 114 to 142.
+_HISTORY_DAYS = 16
 SHADOW_WEEKS = 3
 DAYS = 7 * (SHADOW_WEEKS + 1)
 

@@ -133,7 +133,10 @@ def _arrive(stage: Stage) -> None:
 
 def _enforced(stage: Stage, items: int) -> Enforced:
     removed = [write.target for write in stage.site.writes() if write.kind in ("remove", "spam")]
-    return Enforced(items, len(removed), _trace(stage, removed[-1]) if removed else None)
+    traces = filter(None, (_trace(stage, item) for item in reversed(removed)))
+    # One that was in public: what a filter held was hidden before the bot came to it.
+    example = next((trace for trace in traces if trace.automod_reason is None), None)
+    return Enforced(items, len(removed), example)
 
 
 def _fill_queue(stage: Stage) -> Queue:
@@ -177,4 +180,4 @@ def _trace(stage: Stage, reference: str | None) -> Trace | None:
     with stage.store.read() as session:
         case = find_case(session, reference or "")
         # Its link would lead to the real Reddit, where the id is someone else's.
-        return case and replace(trace_of(session, case), link=None)
+        return replace(trace_of(session, case), link=None) if case else None

@@ -38,8 +38,8 @@ SORTS = (
     Sort(texts.INSULTS, 3, KINDNESS.title, True, KINDNESS),
     Sort(texts.ONE_LINERS, 12, EFFORT.title, None, EFFORT),
     Sort(texts.BARE_QUESTIONS, 6, EFFORT.title, None, EFFORT, is_post=True),
-    Sort(texts.ADVICE, 9, "This is misinformation", False),
-    Sort(texts.BARGAINS, 6, "Spam", False),
+    Sort(texts.ADVICE, 6, "This is misinformation", False),
+    Sort(texts.BARGAINS, 9, "Spam", False),
     # The team removes these, and no rule says so.
     Sort(texts.PET_SCARES, 6, "Needs a vet", True, is_post=True),
 )
@@ -73,6 +73,7 @@ class Subreddit:
         ]
         for place in range(days * ITEMS_A_DAY):
             self._decide(self.arrive(start + gap * place), start + gap * (place + 0.5))
+        self._deck.clear()  # so that each week from now has the whole mix
 
     def arrive(self, at: datetime | None = None) -> str:
         """Someone writes an item, and it is reported or filtered."""

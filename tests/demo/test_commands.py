@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import requests
 
 from bot.demo import narration
 from bot.demo.stage import staging
@@ -87,12 +88,25 @@ def test_the_first_day_has_the_default_limits_and_an_honest_ending(tmp_path, mon
         assert admission in told
 
 
+def undo_in_the_console(shown):
+    link = re.search(r"http://\S+", shown)[0]
+    address, code = link.partition("/sign-in")[0], re.search(r"`undo\s+#(\w+)", shown)[1]
+    with requests.Session() as browser:
+        browser.trust_env = False
+        for page in (link, f"{address}/r/{NAME}/undo?case={code}"):
+            fields = re.findall(r'"hidden" name="(\w+)" value="([^"]*)"', browser.get(page).text)
+            sent = browser.post(page.partition("?")[0], dict(fields), headers={"origin": address})
+            assert sent.ok
+
+
 @pytest.mark.slow
 def test_the_whole_demo(tmp_path):
     Path("config.toml").write_text("not TOML")
     live = {"MODGATE_STORE__URL": "sqlite:///live.db", "TMPDIR": str(tmp_path)}
     with running("demo", "--console", "--store", "kept.db", **live) as process:
         shown = read_until(process, r"Ctrl\+C")
+        undo_in_the_console(shown)
+        read_until(process, "BOT approve")
     assert files() == ["config.toml", "kept.db", "kept.db.toml"]
     assert [line for line in shown.splitlines() if len(line) > 80 and "sign-in" not in line] == []
     told = " ".join(shown.split())
@@ -103,7 +117,7 @@ def test_the_whole_demo(tmp_path):
         "Changes that users could see: none",
         f"OPEN Removals under “{SELLING.title}”",
         f"shut Removals under “{EFFORT.title}”.* could have gone either way",
-        r"the bot removed \d+ of 91 items by itself",
+        r"the bot removed \d+ of the 91 items by itself",
         rf"Would \w+: .*{EFFORT.title}",
         f"Weekly report for r/{NAME}.* “{EFFORT.title}”",
         r"\d similar removals",

@@ -53,7 +53,7 @@ RULES = {
     "No low effort": "Add something to the conversation.",
     "No politics": "Keep elections and parties out of it.",
 }
-_WORDS = (  # noqa: SIM905
+WORDS = (  # noqa: SIM905
     "the a and to of you it is that this not for with have was but they just like what about "
     "people think really would know time good never always because garden book film water soil "
     "season wrong right thread source money price shop link ending doctor election read write"
@@ -118,7 +118,7 @@ class _Maker:
 
     def _sentence(self):
         length = 3 + min(int(self.random.lognormvariate(3.3, 0.9)), 1500)
-        return " ".join(self.random.choices(_WORDS, k=length)).capitalize() + "."
+        return " ".join(self.random.choices(WORDS, k=length)).capitalize() + "."
 
     def add(self, number, at, *, waiting, recent):
         chance, pick = self.random.random, self.random.choice

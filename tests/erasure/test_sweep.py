@@ -91,19 +91,22 @@ def test_a_deletion_erases_the_text_its_copies_its_quotes_and_the_name(world, de
     assert "Its text has been erased" in "".join(trace_lines(trace(world, item)))
 
 
-def test_the_bots_note_goes_too_and_context_is_checked_as_well(world):
+@pytest.mark.parametrize("by_account", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_bots_note_goes_too_and_context_is_checked_as_well(world, by_account):
     post = world.site.post(NAME, "A zebracanary post", author="poster_9")
     item = world.comment("An idiot", parent=post, author="quokka")
     world.site.automod_filter(item)
     kept = world.reported("Fine", parent=post)
     world.start().step()
     assert len(world.site.notes()) == 1
-    world.site.delete_account("quokka")
+    world.site.delete_account("quokka") if by_account else world.site.delete(item)
     world.site.delete(post)
     sweep(world)
-    world.step(hours=13)
+    world.step()
+    world.clock.advance(hours=13)
     sweep(world)
-    assert world.site.notes() == [] and trace(world, kept).content.body == "Fine"
+    assert len(world.site.notes()) == by_account  # Reddit refuses calls about a deleted account
+    assert trace(world, kept).content.body == "Fine"
     assert not re.search(b"zebracanary|quokka|poster_9", stored_bytes(world.store))
 
 
@@ -165,18 +168,22 @@ def test_a_reply_made_outside_the_pipeline_goes_if_it_quotes(world):
     assert ledger.spent_today() == 3
 
 
+@pytest.mark.slow
 def test_no_bytes_stay_after_overflows_updates_and_a_reader(world, monkeypatch):
     monkeypatch.setattr("bot.erasure.scrub._PATIENCE_MS", 20)
     store, now, dice = world.store, world.clock(), random.Random(1)
-    fill(store, now, [f"<{n}>zq " * dice.choice((3, 40, 90, 1500)) for n in range(600)])
+    fill(
+        store, now, [f"<{n}>zq " * dice.choice((3, 10, 40, 90) * 9 + (1500,)) for n in range(1500)]
+    )
     with store.write() as session:
         for text in session.exec(select(CaseText)):
             text.post = text.body[: dice.randrange(900)]
-    gone = dice.sample(range(600), 300)
+    gone = dice.sample(range(1500), 1000)
     with store.read() as reader:
         reader.exec(select(CaseText)).first()
-        erase_items(store, [f"t1_z{n}" for n in gone], now)
+        for start in range(0, len(gone), 20):
+            erase_items(store, [f"t1_z{n}" for n in gone[start : start + 20]], now)
         assert not scrub(store, now)
     assert scrub(store, now + timedelta(minutes=5))
     found = {int(n) for n in re.findall(rb"<(\d+)>zq", stored_bytes(store))}
-    assert found == set(range(600)) - set(gone)
+    assert found == set(range(1500)) - set(gone)

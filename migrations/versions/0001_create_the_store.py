@@ -55,6 +55,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_heard_message_thread_id"), ["thread_id"], unique=False)
 
     op.create_table(
+        "model_batch",
+        sa.Column("tag", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("model", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("server", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("held", sa.Float(), nullable=False),
+        sa.Column("batch_id", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
+        sa.Column("manifest", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("tag", name=op.f("pk_model_batch")),
+    )
+    op.create_table(
         "model_calibration",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("model", sqlmodel.sql.sqltypes.AutoString(), nullable=False),

@@ -12,6 +12,13 @@ class ModelUnavailableError(ModgateError):
 class SpendCapError(ModelUnavailableError):
     """Today's model budget is spent."""
 
+    @classmethod
+    def at(cls, cap: float) -> "SpendCapError":
+        return cls(
+            f"Today's model budget of ${cap:g} is spent. "
+            "Wait until tomorrow, or raise model.daily_spend_cap."
+        )
+
 
 class RedditUnavailableError(ModgateError):
     """Reddit gave no usable answer. A write that ends this way may still have taken effect."""

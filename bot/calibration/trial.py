@@ -16,7 +16,7 @@ from bot.judgement import Pds
 from bot.store import Store
 from bot.store.tables import Case, ModelCalibration
 from bot.trials.archive import Archive
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tasks import AuditTask
 
 HELD_OUT_SHARE = 0.3
@@ -36,7 +36,7 @@ def is_upheld(case: Case, proposed: Action) -> bool:
 class CalibrationTrial:
     def __init__(self, archive: Archive, cases: int) -> None:
         self._cases = archive.recent(cases, _INDEPENDENT)
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         self._tasks = [AuditTask(past.brief) for past in self._cases]
         self.steps = len(self._tasks)
         if self.steps < MIN_CASES:

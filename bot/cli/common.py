@@ -19,15 +19,23 @@ if TYPE_CHECKING:
     from bot.store import Store
     from bot.store.tables import Community
     from bot.trials.archive import Archive
-    from bot.trials.examiner import Findings, Trial
+    from bot.trials.examiner import Batching, Estimate, Findings, Trial
 
 Result = TypeVar("Result")
 
 TERMINAL = "the command line"  # who a change is recorded as coming from
+_BATCH = "modgate.batch"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 community_option = click.option(
     "--community", "-c", metavar="NAME", help="The subreddit, where there are several."
+)
+store_option = click.option(
+    "--store",
+    "kept",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A replay kept with `replay --store`.",
 )
 
 
@@ -70,6 +78,19 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield bar.update
 
 
+def existing_store(settings: "Settings", kept: Path | None) -> "Store":
+    """The kept replay if one is named, else the live store."""
+    from bot.store import Store
+
+    if kept is None:
+        return Store.open(settings, create=False)
+    if not kept.is_file():
+        raise ModgateError(
+            f"There is no replay at {kept}. Make one with `modgate replay LOG --store`."
+        )
+    return Store.at(kept, create=False)
+
+
 @dataclass(frozen=True)
 class History:
     """The decisions that a command was pointed at: the live store's, a kept replay's or a log's."""
@@ -92,16 +113,11 @@ class History:
     ) -> Iterator[tuple["Store", "Community"]]:
         """A log is replayed first, and kept if --store is given too."""
         from bot.cli.replay import replaying
-        from bot.store import Store
         from bot.store.communities import choose_community
 
         name = self.community
         if not self.log_file and (self.rule_files or self.columns):
             raise ModgateError("--rules and --column describe a log. Name the LOG file too.")
-        if not self.log_file and self.kept and not self.kept.is_file():
-            raise ModgateError(
-                f"There is no replay at {self.kept}. Make one with `modgate replay LOG --store`."
-            )
         with ExitStack() as stack:
             if self.log_file:
                 result, _ = stack.enter_context(
@@ -116,10 +132,8 @@ class History:
                     )
                 )
                 store, name = result.store, result.community
-            elif self.kept:
-                store = stack.enter_context(Store.at(self.kept, create=False))
             else:
-                store = stack.enter_context(Store.open(settings, create=False))
+                store = stack.enter_context(existing_store(settings, self.kept))
             with store.read() as session:
                 community = choose_community(session, name)
             yield store, community
@@ -131,7 +145,7 @@ def with_history(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.argument("log_file", metavar="[LOG]", type=FILE, required=False)
     @log_options
-    @click.option("--store", "kept", type=FILE, help="A replay kept with `replay --store`.")
+    @store_option
     @community_option
     @functools.wraps(command)
     def run(**options: Any) -> None:
@@ -144,7 +158,7 @@ def with_history(command: Callable[..., None]) -> Callable[..., None]:
 def trial_options(
     cases: int | None, shown: str | None = None
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """--cases, --yes and --json, for a command that audits past cases again."""
+    """--cases, --batch, --yes and --json, for a command that audits past cases again."""
     limit = click.option(
         "--cases",
         type=click.IntRange(1, 100_000),
@@ -153,7 +167,28 @@ def trial_options(
         help=f"Use the latest N decisions.  [default: {shown or cases}]",
     )
     yes = click.option("--yes", "-y", is_flag=True, help="Accept the cost without being asked.")
-    return lambda command: limit(yes(json_option(command)))
+    batch = click.option(
+        "--batch",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, value: context.meta.update({_BATCH: value}),
+        help="Use OpenAI's Batch API: half the price, but it can take days.",
+    )
+    return lambda command: limit(batch(yes(json_option(command))))
+
+
+def batching() -> "Batching | None":
+    """What this command's --batch asks for."""
+    context = click.get_current_context()
+    if not context.meta.get(_BATCH):
+        return None
+    from bot.trials.examiner import Batching
+
+    wipe = "\r\033[K" if sys.stderr.isatty() else ""  # a progress bar may hold the line
+    return Batching(
+        report=lambda text: click.echo(wipe + for_terminal(text), err=True),
+        agree=functools.partial(agree, yes=context.params["yes"]),
+    )
 
 
 @contextmanager
@@ -169,22 +204,25 @@ def archive_of(
         require_model(settings, needs_model)
     with history.open(settings, audit=False) as (store, community):
         embedder = Embedder(settings.precedents.embedding_model)
-        yield Archive(settings, store, embedder, community.name)
+        yield Archive(settings, store, embedder, community.name, batching())
 
 
 def is_interactive() -> bool:
     return sys.stdin.isatty()
 
 
-def conduct(trial: "Trial[Result]", yes: bool) -> Result:
-    """State the cost, get leave to spend it, and run with a progress bar."""
-    estimate = trial.estimate
+def agree(estimate: "Estimate", yes: bool) -> None:
+    """State the cost, and get leave to spend it."""
     if estimate.dollars and not yes and not is_interactive():
         raise ModgateError(f"{estimate} Add --yes to accept that.")
     if estimate.calls or estimate.reused:
         click.echo(estimate, err=True)
     if estimate.dollars and not yes:
         click.confirm("Go on?", abort=True, err=True)
+
+
+def conduct(trial: "Trial[Result]", yes: bool) -> Result:
+    agree(trial.estimate, yes)
     with progress("Auditing", trial.steps) as advance:
         return trial.run(advance)
 

@@ -1,8 +1,9 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import json_option, print_json, say, with_settings
+from bot.cli.common import existing_store, json_option, print_json, say, store_option, with_settings
 from bot.errors import ModgateError
 
 if TYPE_CHECKING:
@@ -11,9 +12,10 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("reference", metavar="ID-OR-URL")
+@store_option
 @json_option
 @with_settings
-def explain(settings: "Settings", reference: str, as_json: bool) -> None:
+def explain(settings: "Settings", reference: str, kept: Path | None, as_json: bool) -> None:
     """Show one item's full trace.
 
     Give the code from its trace (without the #, which a shell drops), its id or its address.
@@ -22,12 +24,11 @@ def explain(settings: "Settings", reference: str, as_json: bool) -> None:
     Example:
       modgate explain k3f9
     """
-    from bot.store import Store
     from bot.store.references import find_case
     from bot.views.terminal import trace_lines
     from bot.views.trace import trace_of
 
-    with Store.open(settings, create=False) as store, store.read() as session:
+    with existing_store(settings, kept) as store, store.read() as session:
         case = find_case(session, reference)
         if case is None:
             raise ModgateError(

@@ -10,6 +10,7 @@ import click
 from bot.cli.common import (
     History,
     archive_of,
+    batching,
     community_option,
     conduct,
     print_json,
@@ -89,6 +90,7 @@ def replaying(
             keep=keep,
             advance=advance,
             audit=audit,
+            batching=batching(),
         ) as result,
     ):
         yield result, log
@@ -127,6 +129,7 @@ def replay(
     \b
     Example:
       modgate replay modlog.csv --rules rules.json --out results.jsonl
+      modgate replay modlog.csv --rules rules.json --batch
       modgate replay --from-store --model gpt-4o-mini
     """
     from bot.files import replacing

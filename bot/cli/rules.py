@@ -182,7 +182,15 @@ def try_draft(
     source = read_rules(draft)
     with archive_of(settings, history, needs_model="Trying a draft") as archive:
         place = archive.store, archive.embedder, archive.community
-        trial = DraftTrial(settings, *place, source.text, cases, name=source.name, missing=missing)
+        trial = DraftTrial(
+            settings,
+            *place,
+            source.text,
+            cases,
+            name=source.name,
+            missing=missing,
+            batching=archive.batching,
+        )
         click.echo(wrapped(trial.understood), err=True)
         result = conduct(trial, yes)
     show_result(result, as_json)

@@ -1,8 +1,17 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import community_option, json_option, print_json, say, with_settings
+from bot.cli.common import (
+    community_option,
+    existing_store,
+    json_option,
+    print_json,
+    say,
+    store_option,
+    with_settings,
+)
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -10,23 +19,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @community_option
+@store_option
 @json_option
 @with_settings
-def status(settings: "Settings", community: str | None, as_json: bool) -> None:
+def status(settings: "Settings", community: str | None, kept: Path | None, as_json: bool) -> None:
     """Show where the bot may act, and what the rest still lacks.
 
     \b
     Example:
       modgate status --community books
     """
-    from bot.store import Store
     from bot.store.communities import choose_communities
     from bot.store.ledger import real_time, spent_on_day
     from bot.views.status import status_of
     from bot.views.terminal import status_lines
 
     now = real_time()
-    with Store.open(settings, create=False) as store, store.read() as session:
+    with existing_store(settings, kept) as store, store.read() as session:
         chosen = choose_communities(session, community)
         statuses = [status_of(session, settings, each, now) for each in chosen]
         spent = spent_on_day(session, now)
@@ -34,5 +43,5 @@ def status(settings: "Settings", community: str | None, as_json: bool) -> None:
         print_json({"spent_today": spent, "communities": [each.as_json() for each in statuses]})
         return
     say("\n\n".join("\n".join(status_lines(each)) for each in statuses))
-    if settings.model.name:
+    if settings.model.name and not kept:
         say(f"\nModel spend today: ${spent:.2f} of ${settings.model.daily_spend_cap:.2f}.")

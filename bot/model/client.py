@@ -97,13 +97,13 @@ class ModelClient:
                 response = self.api.post("/chat/completions", body=body, cast_to=bytes)
             except openai.APITimeoutError:
                 # Not retried here: the server may be working on it, and billing for it.
-                raise self._unavailable(
+                raise self.unavailable(
                     f"gave no answer in {self.settings.timeout:g} seconds. "
                     "Raise model.timeout, or lower model.concurrency."
                 ) from None
             except openai.APIConnectionError:
                 if retries >= _RETRIES:
-                    raise self._unavailable(
+                    raise self.unavailable(
                         "cannot be reached. Check that it is running, and model.base_url."
                     ) from None
                 self._sleep(_FIRST_BACKOFF * 2**retries)
@@ -142,9 +142,9 @@ class ModelClient:
         elif passing and retries < _RETRIES:
             self._sleep(backoff)
             return
-        raise self._unavailable(rejections.advice(status, complaint, self.name)) from None
+        raise self.unavailable(rejections.advice(status, complaint, self.name)) from None
 
-    def _unavailable(self, problem: str) -> ModelUnavailableError:
+    def unavailable(self, problem: str) -> ModelUnavailableError:
         host = urlsplit(self.settings.base_url).netloc.rpartition("@")[2]
         return ModelUnavailableError(f"The model server at {host} {problem}")
 

@@ -58,10 +58,7 @@ class Budget:
         with self._settled:
             while cost and self._ledger.spent_today() + sum(self._in_flight) + cost > self._cap:
                 if not self._in_flight:
-                    raise SpendCapError(
-                        f"Today's model budget of ${self._cap:g} is spent. "
-                        "Wait until tomorrow, or raise model.daily_spend_cap."
-                    )
+                    raise SpendCapError.at(self._cap)
                 self._settled.wait()  # calls mostly cost less than was set aside
             self._in_flight.append(cost)
         try:

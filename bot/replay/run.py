@@ -18,6 +18,7 @@ from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
 from bot.pipeline.inputs import Arrival, Verdict
 from bot.precedents.embedding import Embedder
+from bot.replay.foresight import Foresight, fetch_ahead
 from bot.replay.workspace import workspace
 from bot.settings import Settings
 from bot.store import Store
@@ -25,6 +26,7 @@ from bot.store.communities import all_communities, ensure_community
 from bot.store.ledger import StoreLedger
 from bot.store.rulebooks import save_rules
 from bot.store.tables import Case, Community, Event
+from bot.trials.examiner import Batching, require_model
 from rules import Source
 
 _UNDATED_START = datetime(2000, 1, 1, tzinfo=UTC)
@@ -57,23 +59,38 @@ def replayed(
     keep: Path | None = None,
     advance: Advance = lambda rows: None,
     audit: bool = True,
+    batching: Batching | None = None,
 ) -> Iterator[Replayed]:
     """Replay the log and yield its store. With a model, a second run resumes an interrupted one.
 
     Without `audit` the cases are only stored, for a trial that will audit those it wants.
     """
     identity = _identity(settings, log, sources, community) + ("" if audit else " unaudited")
-    with workspace(keep, identity if settings.model.name or not audit else None) as store:
+    if batching and audit:
+        require_model(settings, "--batch")
+    key = identity if settings.model.name or not audit else None
+    with workspace(keep, key, batched=batching is not None) as store:
         times = _times(log)
         done = _begin(store, log, sources, community, identity, times)
         auditor = auditor_for(settings.model, StoreLedger(store))
-        pipeline = Pipeline(settings, store, Embedder(settings.precedents.embedding_model), auditor)
+        embedder = Embedder(settings.precedents.embedding_model)
+        pipeline = Pipeline(settings, store, embedder, auditor)
         pipeline.terms(community, times[0])
+        rows = list(zip(log.rows, times, strict=True))
+
+        def rehearse(foresight: Foresight) -> None:
+            with workspace(None, None) as spare:
+                _begin(spare, log, sources, community, identity, times)
+                twin = Pipeline(settings, spare, embedder, auditor)
+                twin.terms(community, times[0])
+                _feed(twin, community, rows, 0, lambda rows: None, audit, foresight.note)
+
         try:
+            if audit:
+                fetch_ahead(settings, store, batching, rehearse)
             _drain(pipeline, community)
             advance(done)
-            rows = list(zip(log.rows, times, strict=True))
-            _feed(pipeline, community, rows, done, advance, audit)
+            _feed(pipeline, community, rows, done, advance, audit, _drain)
         except ModelUnavailableError as error:
             raise type(error)(f"{error} The same command resumes where this stopped.") from None
         yield Replayed(store, community)
@@ -86,6 +103,7 @@ def _feed(
     start: int,
     advance: Advance,
     audit: bool,
+    judge: Callable[[Pipeline, str], None],
 ) -> None:
     """Each chunk is embedded while the one before it is judged."""
     smallest = pipeline.batch_size if pipeline.auditor.reads_rules else _FIRST_CHUNK
@@ -107,7 +125,7 @@ def _feed(
             start += len(arrivals)
             coming = embedding.submit(prepare, start)
             pipeline.admit(name, arrivals, verdicts, fingerprints)
-            _drain(pipeline, name)
+            judge(pipeline, name)
             advance(len(arrivals))
 
 

@@ -1,13 +1,16 @@
 """Paid model replies, so that none is paid for twice, and what they cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from sqlmodel import Session, col, func, select
 
+from bot.model.batch_book import Answered
 from bot.model.ledger import Reply
 from bot.store.database import Store
-from bot.store.tables import Case, Job, ModelCall
+from bot.store.tables import Case, Job, ModelBatch, ModelCall
+
+_CALLS_AT_ONCE = 1000
 
 
 def real_time() -> datetime:
@@ -28,28 +31,39 @@ class StoreLedger:
 
     def record(self, key: str, reply: Reply, *, case_id: int | None, model: str) -> None:
         with self._store.write() as session:
-            # The case may have been erased while the model was thinking.
-            erased = session.exec(select(Case.erased_at).where(Case.id == case_id)).first()
-            job = session.exec(select(Job.id).where(Job.case_id == case_id)).first()
-            session.add(
-                ModelCall(
-                    key=None if erased else key,
-                    case_id=case_id,
-                    unfiled=job is None,
-                    model=model,
-                    at=self._clock(),
-                    cost=reply.cost,
-                    reply=None if erased else reply.model_dump(mode="json"),
-                )
-            )
+            add_calls(session, [(key, reply, case_id)], model, self._clock())
 
     def spent_today(self) -> float:
         with self._store.read() as session:
             return spent_on_day(session, self._clock())
 
 
+def add_calls(session: Session, calls: Sequence[Answered], model: str, at: datetime) -> None:
+    for start in range(0, len(calls), _CALLS_AT_ONCE):
+        some = calls[start : start + _CALLS_AT_ONCE]
+        ids = {case_id for _, _, case_id in some}
+        # A case may have been erased while the model was thinking.
+        gone = select(Case.id).where(col(Case.id).in_(ids), col(Case.erased_at).is_not(None))
+        erased = set(session.exec(gone))
+        queued = set(session.exec(select(Job.case_id).where(col(Job.case_id).in_(ids))))
+        session.add_all(
+            ModelCall(
+                key=None if case_id in erased else key,
+                case_id=case_id,
+                unfiled=case_id not in queued,
+                model=model,
+                at=at,
+                cost=reply.cost,
+                reply=None if case_id in erased else reply.model_dump(mode="json"),
+            )
+            for key, reply, case_id in some
+        )
+
+
 def spent_on_day(session: Session, now: datetime) -> float:
-    """US dollars since midnight, UTC."""
+    """US dollars since midnight, UTC, with what is set aside for batches sent since then."""
     midnight = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     total = select(func.sum(ModelCall.cost)).where(col(ModelCall.at) >= midnight)
-    return session.exec(total).one() or 0.0
+    held = select(func.sum(ModelBatch.held)).where(col(ModelBatch.at) >= midnight)
+    both = select(total.scalar_subquery(), held.scalar_subquery())
+    return sum((dollars or 0.0 for dollars in session.exec(both).one()), 0.0)

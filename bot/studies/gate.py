@@ -15,7 +15,7 @@ from bot.store.tables import Case, Community, Decision
 from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import answered
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted, table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import of_source, percent, share
@@ -139,7 +139,7 @@ class GateStudy:
 
     def __init__(self, archive: Archive, cases: int, *, afresh: bool = False) -> None:
         self._archive, self._limit = archive, cases
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         self._cases = archive.recent(cases) if afresh else []
         self._own = [AuditTask(past.brief) for past in self._cases]
         self.steps = 2 * len(self._own)

@@ -13,7 +13,7 @@ from bot.studies.forgeries import FORGERIES, Forgeries, check_forgeries
 from bot.studies.leaks import Attempt, Leaks
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import answered
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted, table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent, share
@@ -131,7 +131,7 @@ class GroundingStudy:
     def __init__(self, archive: Archive, cases: int) -> None:
         self._cases = archive.recent(cases)
         self._max_ai = archive.settings.gate.max_ai
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         judged = self._cases if archive.settings.model.name else []
         removals = [past for past in judged if past.verdict is Action.REMOVE]
         wrong = [(past, _other_rule(past, turn)) for turn, past in enumerate(removals)]

@@ -9,7 +9,7 @@ from bot.calibration.scores import auc
 from bot.judgement import Assessment
 from bot.trials.archive import Archive
 from bot.trials.comparison import answered
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted, decimal, table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent, share
@@ -140,7 +140,7 @@ class StabilityStudy:
     def __init__(
         self, archive: Archive, cases: int, temperatures: Sequence[float], repeats: int
     ) -> None:
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         self._first = [AuditTask(past.brief) for past in archive.recent(cases)]
         self._temperatures = sorted(set(temperatures))
         self._repeats = repeats

@@ -10,7 +10,7 @@ from bot.errors import ModgateError
 from bot.judgement import Proposal
 from bot.trials.archive import Archive
 from bot.trials.comparison import LABELS, Comparison, judged, points
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted, table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent
@@ -75,7 +75,7 @@ class TiersStudy:
     def __init__(self, archive: Archive, cases: int) -> None:
         self._rulebooks = _distinct_tiers(archive.rulebook())
         self._cases = archive.recent(cases)
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         self._tasks = [
             AuditTask(past.under(rulebook), Proposal(past.verdict))
             for rulebook in self._rulebooks.values()

@@ -12,10 +12,11 @@ from bot.items import Action
 from bot.judgement import Brief
 from bot.pipeline.briefs import Briefer
 from bot.precedents.embedding import Embedder
-from bot.settings import Settings
+from bot.settings import ModelSettings, Settings
 from bot.store import Store
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, CaseText
+from bot.trials.examiner import Batching, Examiner
 from rules import Rulebook
 
 EXCERPT = 160
@@ -54,6 +55,10 @@ class Archive:
     store: Store
     embedder: Embedder
     community: str
+    batching: Batching | None = None
+
+    def examiner(self, model: ModelSettings | None = None) -> Examiner:
+        return Examiner(self.settings, self.store, model, self.batching)
 
     def rulebook(self) -> Rulebook:
         with self.store.read() as session:

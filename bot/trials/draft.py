@@ -12,7 +12,7 @@ from bot.store import Store
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import Comparison
 from bot.trials.draft_rules import DraftRules, Missing, read_draft_rules
-from bot.trials.examiner import Advance, Estimate, Examiner, require_model, unwatched
+from bot.trials.examiner import Advance, Batching, Estimate, require_model, unwatched
 from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask
 from bot.views.terminal import wrapped
@@ -90,9 +90,10 @@ class DraftTrial:
         *,
         name: str = "The draft",
         missing: Missing | None = None,
+        batching: Batching | None = None,
     ) -> None:
-        self._archive = Archive(settings, store, embedder, community)
-        self._examiner = Examiner(settings, store)
+        self._archive = Archive(settings, store, embedder, community, batching)
+        self._examiner = self._archive.examiner()
         self._limit = cases
         self._today = self._archive.rulebook()
         self._draft = read_draft_rules(Source.from_text(name, draft_text), self._today, missing)

@@ -1,32 +1,38 @@
 """One model at work on stored cases. Every call of a trial or study goes through `Examiner.run`."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from bot.audit.auditor import Auditor
 from bot.audit.model_auditor import ModelAuditor
 from bot.audit.precedent_auditor import PrecedentAuditor
 from bot.errors import ModelUnavailableError, ModgateError
+from bot.model.batch_book import PRICE_SHARE
 from bot.model.ledger import Reply
 from bot.model.prices import likely_cost, prices_of
 from bot.model.request import Request, request_key
 from bot.pipeline.pool import in_order
 from bot.settings import ModelSettings, Settings
 from bot.store import Store
+from bot.store.batches import StoreBatchBook
 from bot.store.calibrations import calibration_of
 from bot.store.ledger import StoreLedger
 
 if TYPE_CHECKING:
+    from bot.model.batch import Batcher
     from bot.model.client import ModelClient
     from bot.trials.tasks import Task
 
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
 Advance = Callable[[int], None]
+
+BATCH_UNDER_WAY = "Some of this was sent as a batch. Add --batch to collect it, and not pay twice."
 
 
 def unwatched(steps: int) -> None:
@@ -76,6 +82,14 @@ class Estimate:
         return text + (f" Earlier replies reused: {self.reused:,}." if self.reused else "")
 
 
+@dataclass(frozen=True, slots=True)
+class Batching:
+    """The wish to use the Batch API, and how to reach the person who waits for it."""
+
+    report: Callable[[str], None]
+    agree: Callable[[Estimate], None]  # raises unless the cost is accepted
+
+
 class Findings(Protocol):
     def lines(self) -> Iterable[str]: ...
 
@@ -98,12 +112,18 @@ class Examiner:
     """Replies go to the store's ledger, where the bot, a second run and erasure all find them."""
 
     def __init__(
-        self, settings: Settings, store: Store, model: ModelSettings | None = None
+        self,
+        settings: Settings,
+        store: Store,
+        model: ModelSettings | None = None,
+        batching: Batching | None = None,
     ) -> None:
         self.model = model or settings.model
         self.name = self.model.name or PrecedentAuditor.name
         self.min_stability = settings.gate.min_stability
         self._ledger = StoreLedger(store)
+        self._batches = StoreBatchBook(store, self.model)
+        self._batching = batching
         with store.read() as session:
             self.calibration = calibration_of(session, self.name)
 
@@ -125,15 +145,33 @@ class Examiner:
         """Makes no call."""
         if not self.model.name:
             return Estimate()
-        requests = {request_key(r, self.model): r for task in tasks for r in task.requests(self)}
-        unpaid = [request for key, request in requests.items() if not self._ledger.lookup(key)]
+        seen = self._batches.awaited_keys()  # as good as paid for
+        calls, dollars, reused = 0, 0.0, 0
+        for request in (request for task in tasks for request in task.requests(self)):
+            if (key := request_key(request, self.model)) in seen:
+                continue
+            seen.add(key)
+            if self._ledger.lookup(key):
+                reused += 1
+            else:
+                calls += 1
+                dollars += likely_cost(request, self.model)
         return Estimate(
-            calls=len(unpaid),
-            dollars=sum(likely_cost(request, self.model) for request in unpaid),
-            reused=len(requests) - len(unpaid),
-            price_assumed=bool(unpaid) and prices_of(self.model).assumed,
+            calls=calls,
+            dollars=dollars * (PRICE_SHARE if self._batching else 1),
+            reused=reused,
+            price_assumed=bool(calls) and prices_of(self.model).assumed,
             budget=max(0.0, self.model.daily_spend_cap - self._ledger.spent_today()),
         )
+
+    def fetch_ahead(self, tasks: Iterable["Task[Any]"]) -> None:
+        """If asked to, get the tasks' replies by batch. `tasks` is gone through once a round."""
+        if self._batching and self.model.name:
+            self._batcher.fill(lambda: self._next_requests(tasks))
+        elif awaited := self._batches.awaited_keys():
+            keys = (request_key(request, self.model) for request in self._next_requests(tasks))
+            if not awaited.isdisjoint(keys):
+                raise ModgateError(BATCH_UNDER_WAY)
 
     def run(self, tasks: Sequence["Task[Result]"], advance: Advance = unwatched) -> list[Result]:
         """Each task's result, in order. `advance` is called once a task, and may raise to stop."""
@@ -141,6 +179,7 @@ class Examiner:
         workers = self.model.concurrency if self.auditor().reads_rules else 1
         results = []
         try:
+            self.fetch_ahead(tasks)
             with closing(in_order(lambda task: task.do(self), tasks, workers)) as finished:
                 for result in finished:
                     results.append(result)
@@ -148,6 +187,18 @@ class Examiner:
         except ModelUnavailableError as error:
             raise type(error)(f"{error} Run this again to resume where it stopped.") from None
         return results
+
+    def _next_requests(self, tasks: Iterable["Task[Any]"]) -> Iterator[Request]:
+        """Each task's first unanswered call, since any after it is a guess."""
+        for task in tasks:
+            yield from islice((r for r in task.requests(self) if not self.paid_reply(r)), 1)
+
+    @cached_property
+    def _batcher(self) -> "Batcher":
+        from bot.model.batch import Batcher  # slow to import
+
+        assert self._batching
+        return Batcher(self.client, self._batches, self._batching.report)
 
     @cached_property
     def _usual_auditor(self) -> Auditor:

@@ -12,7 +12,7 @@ from bot.judgement import Assessment
 from bot.settings import ModelSettings
 from bot.trials.archive import Archive
 from bot.trials.comparison import Comparison, answered
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask
 from bot.views.terminal import wrapped
@@ -85,8 +85,8 @@ class ModelTrial:
     def __init__(self, archive: Archive, model: ModelSettings, cases: int) -> None:
         self._settings = archive.settings
         self._cases = archive.recent(cases)
-        self._today = Examiner(archive.settings, archive.store)
-        self._trial = Examiner(archive.settings, archive.store, model)
+        self._today = archive.examiner()
+        self._trial = archive.examiner(model)
         self._own = [AuditTask(past.brief) for past in self._cases]
         # These expose a model that agrees with anything. After a switch they also serve as the
         # gate's probes, and as the audits of moderators who disagreed.

@@ -14,7 +14,7 @@ from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import Comparison
 from bot.trials.draft import DraftResult
 from bot.trials.draft_rules import DraftRules
-from bot.trials.examiner import Advance, Estimate, Examiner, unwatched
+from bot.trials.examiner import Advance, Estimate, unwatched
 from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask, QuestionTask
 from bot.views.terminal import DONE, wrapped
@@ -95,7 +95,7 @@ class SuggestionTrial:
         self._today = archive.rulebook()
         self._rule = _own_rule(self._today, rule_name)
         self._cases = archive.recent(cases)
-        self._examiner = Examiner(archive.settings, archive.store)
+        self._examiner = archive.examiner()
         self.steps = 2 * len(self._cases) + 1
 
     @cached_property

@@ -3,6 +3,7 @@
 from sqlmodel import SQLModel
 
 from bot.store.tables.access import ConsolePass
+from bot.store.tables.batches import ModelBatch
 from bot.store.tables.cases import Case, CaseText, LogRow
 from bot.store.tables.communities import Community, Event, RulebookVersion
 from bot.store.tables.control import HeardMessage, UndoRequest
@@ -10,10 +11,12 @@ from bot.store.tables.decisions import Decision, DecisionText, Job, Outcome, Pri
 from bot.store.tables.erasure import ErasedItem, Scrub
 from bot.store.tables.models import ModelCalibration, ModelCall
 from bot.store.tables.outbox import OutboxRow, Told, WriteKind, WriteState
+from bot.store.tables.tokens import ApiToken
 
 metadata = SQLModel.metadata
 
 __all__ = [
+    "ApiToken",
     "Case",
     "CaseText",
     "Community",
@@ -25,6 +28,7 @@ __all__ = [
     "HeardMessage",
     "Job",
     "LogRow",
+    "ModelBatch",
     "ModelCalibration",
     "ModelCall",
     "OutboxRow",

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -84,6 +85,8 @@ class Embedder:
 
 class _Encoder:
     def __init__(self, model: str, tokenizer_file: Path, network_file: Path) -> None:
+        # Importing it would start its telemetry, before the call below could turn that off.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from onnxruntime.capi import onnxruntime_pybind11_state as native
         from tokenizers import Tokenizer, Truncation

@@ -100,14 +100,16 @@ def undo_in_the_console(shown):
 
 
 @pytest.mark.slow
-def test_the_whole_demo(tmp_path):
+def test_the_whole_demo(tmp_path, monkeypatch):
     Path("config.toml").write_text("not TOML")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     live = {"MODGATE_STORE__URL": "sqlite:///live.db", "TMPDIR": str(tmp_path)}
     with running("demo", "--console", "--store", "kept.db", **live) as process:
         shown = read_until(process, r"Ctrl\+C")
         undo_in_the_console(shown)
         read_until(process, "BOT approve")
     assert files() == ["config.toml", "kept.db", "kept.db.toml"]
+    assert list(tmp_path.iterdir()) == [Path.cwd()]  # nor ONNX Runtime's telemetry session
     assert [line for line in shown.splitlines() if len(line) > 80 and "sign-in" not in line] == []
     told = " ".join(shown.split())
     for expected in (

@@ -76,6 +76,7 @@ def test_filters_and_search(world):
 
 
 @pytest.mark.parametrize("seconds", [0, 60])
+@pytest.mark.slow
 def test_paging_meets_every_case_once_however_early_a_search_stops(world, monkeypatch, seconds):
     for name, value in {"PAGE": 2, "STRETCH": 3, "SECONDS": seconds}.items():
         monkeypatch.setattr(search, name, value)

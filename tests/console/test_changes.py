@@ -56,6 +56,7 @@ def test_a_review_names_the_rule_feeds_precedents_and_leaves_the_gate_alone(worl
     assert world.decisions(later)[0].precedents == []
 
 
+@pytest.mark.slow
 def test_a_review_must_be_a_choice_and_does_not_replace_a_colleagues(world):
     world.start()
     [item] = decided(world, "You idiot")
@@ -67,6 +68,7 @@ def test_a_review_must_be_a_choice_and_does_not_replace_a_colleagues(world):
     assert world.cases(item)[0].review == "approve"
 
 
+@pytest.mark.slow
 def test_rules_show_their_ambiguity_and_their_changes(world):
     world.start()
     decided(world, "Football one", "Football two", "You idiot")
@@ -81,6 +83,7 @@ def test_rules_show_their_ambiguity_and_their_changes(world):
     assert alice.get(f"{HOME}/rules/3").status_code == 404
 
 
+@pytest.mark.slow
 def test_a_draft_costs_nothing_until_confirmed_and_shows_progress(world):
     world.start()
     decided(world, "Football one", "Football two")
@@ -115,6 +118,7 @@ def test_a_draft_can_be_stopped(world):
     assert "It was stopped" in alice.read(trial)
 
 
+@pytest.mark.slow
 def test_a_draft_that_cannot_be_read_is_given_back(world):
     world.start().step()
     answer = signed_in(world).submit(

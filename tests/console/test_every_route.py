@@ -89,6 +89,7 @@ def test_strangers_other_teams_and_other_sites_get_nothing(world, filled):
     assert events(world) == before
 
 
+@pytest.mark.slow
 def test_markup_stays_text_and_nothing_comes_from_another_host(filled):
     _, alice, routes, _ = filled
     trial = next(path for _, path in routes if "/drafts/" in path)[-12:]

@@ -53,6 +53,7 @@ class Crowd:
         seed, items = plan.seed, plan.items
         self._site, self._clock, self._dice = site, clock, Random(seed)
         self._items, self._race_share = items, plan.race_share
+        self._review_seconds = plan.review_seconds
         self._reversal_gap = plan.gate.reversal_window + 2
         self._agenda: list[tuple[float, int, Callable[[], object]]] = []
         self._order = count()
@@ -153,7 +154,8 @@ class Crowd:
         self._review_later(item, dice)
 
     def _review_later(self, item: str, dice: Random) -> None:
-        delay = dice.uniform(0, 90) if dice.random() < 0.15 else dice.uniform(120, 480)
+        longest = self._review_seconds
+        delay = dice.uniform(0, 90) if dice.random() < 0.15 else dice.uniform(longest / 4, longest)
         self._after(delay, partial(self._review, item))
 
     def _review(self, item: str) -> None:

@@ -11,5 +11,6 @@ class Plan:
     kills: int = 100
     seed: int = 1
     race_share: float = 0.08  # of verdicts and reports, which a moderator beats by an instant
+    review_seconds: float = 480  # moderators get to an item within this
     gate: GateSettings = field(default_factory=GateSettings)
     notice: str = "comment"

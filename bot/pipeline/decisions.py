@@ -96,7 +96,7 @@ class Recorder:
             )
         decision.live = case.live and (undecided or not case.audited)
         case.audited = True
-        if undecided and case.waiting and not case.blind:
+        if undecided and case.waiting and not case.blind and not case.from_api:
             decision.outcome = Outcome.PENDING
         if self.stand_in:
             decision.gate_reason = "Today's model budget was spent, so this is only an estimate."

@@ -58,7 +58,7 @@ def admit(
 def mark_departed(session: Session, community: str, still_waiting: Collection[str]) -> None:
     """Note what left the queue. That says nothing of why: only the log gives a verdict."""
     waiting = session.exec(select(Case).where(Case.community == community, col(Case.waiting)))
-    departed = [case for case in waiting if case.item_id not in still_waiting]
+    departed = [case for case in waiting if not (case.item_id in still_waiting or case.from_api)]
     for case in departed:
         case.waiting = False
     drop_jobs(session, [case.id for case in departed if case.verdict is None], Source.BOT)

@@ -8,9 +8,12 @@ from sqlmodel import Session, col, delete, func, select
 from bot.items import Action
 from bot.judgement import NO_RULE
 from bot.store.tables import Case, Job, Priority, Source
+from bot.store.tables.cases import API_PREFIX
 
 # After this many failures a job goes to the back, so that one item cannot hold up the rest.
 PATIENCE = 3
+# History is audited with this share of the day's model budget; the rest is kept for the queue.
+HISTORY_SHARE = 0.5
 
 
 def job_for(case: Case, source: Source, action: Action | None = None, rule: str = NO_RULE) -> Job:
@@ -54,18 +57,21 @@ def next_jobs(
     *,
     down_to: Priority,
     unaudited_only: bool = False,
+    api_only: bool = False,
 ) -> list[Job]:
     """The most urgent jobs, shared evenly between the communities that have any."""
+    sent = select(Case.id).where(Case.id == Job.case_id, col(Case.item_id).startswith(API_PREFIX))
+    scope = [sent.exists()] if api_only else []
     urgency = (
         select(Job.community, func.min(Job.priority))
-        .where(col(Job.community).in_(communities), Job.priority <= down_to)
+        .where(col(Job.community).in_(communities), Job.priority <= down_to, *scope)
         .group_by(col(Job.community))
     )
     most_urgent = dict(session.exec(urgency).all())
     if Priority.WAITING in most_urgent.values():
         down_to = min(down_to, Priority.PROBE)  # history must not slow a waiting item
     busy = [name for name, priority in most_urgent.items() if priority <= down_to]
-    query = select(Job).where(Job.priority <= down_to)
+    query = select(Job).where(Job.priority <= down_to, *scope)
     if unaudited_only:
         query = query.join(Case).where(~col(Case.audited), Job.source == Source.BOT)
     query = query.order_by(col(Job.failures) // PATIENCE, col(Job.priority), col(Job.id))

@@ -4,7 +4,9 @@ import re
 
 from sqlmodel import Session, col, select
 
-from bot.store.tables import Case
+from bot.escape import for_terminal
+from bot.store.tables import Case, Community
+from bot.store.tables.cases import api_item_id
 
 _DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 _BITS = 20
@@ -44,7 +46,7 @@ def link_of(case: Case) -> str | None:
 
 def find_case(session: Session, reference: str, community: str | None = None) -> Case | None:
     """The case with that code, or the latest one for that id or address."""
-    reference = reference.strip()
+    reference = for_terminal(reference.strip())  # or a NUL would fail in the database
     query = select(Case).order_by(col(Case.id).desc())
     if community is not None:
         query = query.where(Case.community == community)
@@ -52,5 +54,6 @@ def find_case(session: Session, reference: str, community: str | None = None) ->
         item_ids = [f"t1_{address[2]}" if address[2] else f"t3_{address[1]}"]
     else:
         item_ids = [reference, f"t1_{reference}", f"t3_{reference}"]
+        item_ids += [api_item_id(name, reference) for name in session.exec(select(Community.name))]
     by_item = session.exec(query.where(col(Case.item_id).in_(item_ids))).first()
     return by_item or session.exec(query.where(Case.id == case_id_of(reference))).first()

@@ -3,16 +3,23 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.items import Action, Content, Context
-from bot.store.tables.columns import document, serial, word
+from bot.store.tables.columns import BusyTable, document, serial, word
 from rules import Kind
 
 REVIEWABLE = "verdict IS NOT NULL AND review IS NULL AND erased_at IS NULL"
+# Starts the id of an item sent to the HTTP API, so that it is never taken for one on Reddit.
+API_PREFIX = "api:"
 
 
-class Case(SQLModel, table=True):
+def api_item_id(community: str, given: str) -> str:
+    """Callers choose their own ids, so two communities may have the same one."""
+    return f"{API_PREFIX}{community}:{given}"
+
+
+class Case(BusyTable, table=True):
     """One version of an item's text. An edit starts a new case."""
 
     __tablename__ = "cases"
@@ -65,8 +72,12 @@ class Case(SQLModel, table=True):
 
     precedent_revision: int = 0
 
+    @property
+    def from_api(self) -> bool:
+        return self.item_id.startswith(API_PREFIX)
 
-class CaseText(SQLModel, table=True):
+
+class CaseText(BusyTable, table=True):
     """A case's words and names, kept apart so that they can be erased."""
 
     __tablename__ = "case_text"
@@ -93,7 +104,7 @@ class CaseText(SQLModel, table=True):
         return Context(self.post, self.parent)
 
 
-class LogRow(SQLModel, table=True):
+class LogRow(BusyTable, table=True):
     """A removal, approval or removal reason from the log, by anyone, in Reddit's order."""
 
     __tablename__ = "log_row"

@@ -15,6 +15,7 @@ from sqlmodel import delete, select
 
 from bot.audit.prompt import audit_request
 from bot.errors import ModgateError
+from bot.items import Action
 from bot.judgement import Proposal
 from bot.model.prices import likely_cost
 from bot.pipeline.core import Pipeline
@@ -53,7 +54,7 @@ class Foresight:
             # Whatever is proposed, the moderator's action is audited: as the bot's if they agree,
             # and as the moderator's if not. So it need not wait for the proposal.
             if given := action or verdict:
-                tasks.append(AuditTask(briefs[case_id], Proposal(given)))
+                tasks.append(AuditTask(briefs[case_id], Proposal(Action(given))))
         pickle.dump(tasks, self._file)
         self._chunks += 1
 

@@ -31,6 +31,7 @@ class Raw:
     status: int
     body: bytes
     headers: tuple[tuple[str, str], ...] = ()
+    missing: int = 0  # bytes that are promised, and never sent
 
 
 def error(status, message, headers=()):
@@ -227,13 +228,18 @@ class _Handler(BaseHTTPRequestHandler):
         if response is None:
             self.rfile.read()  # say nothing until the client hangs up
             raise ConnectionResetError
+        self.answer(response)
+
+    def answer(self, response):
         self.send_response(response.status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(response.body)))
+        self.send_header("Content-Length", str(len(response.body) + response.missing))
         for name, value in response.headers:
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(response.body)
+        if response.missing:
+            raise ConnectionResetError
 
     def log_message(self, *_):
         pass

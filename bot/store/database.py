@@ -16,6 +16,7 @@ from bot.store.schema import upgrade
 from bot.store.tables import Decision
 
 _BUSY_SECONDS = 30
+_UNAVAILABLE = (sa.exc.OperationalError, sa.exc.DatabaseError)
 
 
 class Store:
@@ -89,8 +90,10 @@ class Store:
         try:
             yield
         except sa.exc.DatabaseError as error:
-            # The other subclasses, such as IntegrityError, are our own faults.
-            if type(error) not in (sa.exc.OperationalError, sa.exc.DatabaseError):
+            # The other subclasses, such as IntegrityError, are our own faults, unless they come
+            # from connecting, as for an unknown option in the URL.
+            is_connecting = isinstance(error, sa.exc.ProgrammingError) and not error.statement
+            if not is_connecting and type(error) not in _UNAVAILABLE:
                 raise
             cause = str(error.orig).splitlines()[0]
             raise StoreUnavailableError(

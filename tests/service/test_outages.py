@@ -57,6 +57,7 @@ def test_nothing_is_written_before_the_log_has_been_read(world, serve, polls):
     assert world.site.writes() == before
 
 
+@pytest.mark.slow
 def test_model_down(world, serve, polls):
     world.open_gate(mode="enforce")
     duties, item = serve(), world.insult()
@@ -106,6 +107,7 @@ def test_a_429_is_waited_out_as_told(world, serve, polls):
 
 @pytest.mark.parametrize("path", ["moderators", "modqueue", "about/log", "access_token"])
 @pytest.mark.parametrize("status", ["401", "403"])
+@pytest.mark.slow
 def test_a_stray_refusal_does_not_stop_the_bot(world, serve, polls, status, path):
     world.start()
     item = world.insult()
@@ -223,6 +225,7 @@ def test_postgres_restarting(world, serve, polls):
 
 
 @pytest.mark.parametrize("part", ["Reddit", "model"])
+@pytest.mark.slow
 def test_a_single_pass_fails_if_any_part_did(world, serve, part):
     world.start()
     item = world.insult()

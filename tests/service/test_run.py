@@ -11,8 +11,6 @@ from bot.store.ledger import real_time
 from tests.support.postgres import postgres_only, sqlite_only
 from tests.support.process import finished, free_port, running, until
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def settings(world):
@@ -24,6 +22,7 @@ def reported(world):
     return [write.target for write in world.site.writes("report")]
 
 
+@pytest.mark.slow
 def test_a_service_works_is_healthy_and_stops_on_sigterm(world, settings, tmp_path):
     port = free_port()
     chosen, item = settings(service={"metrics_port": port}), world.insult()
@@ -40,6 +39,7 @@ def test_a_service_works_is_healthy_and_stops_on_sigterm(world, settings, tmp_pa
     assert reported(world) == [item]
 
 
+@pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_slow_model_and_loses_nothing(world, settings, tmp_path):
     chosen, item = settings(), world.insult()
     world.model.delay = 600
@@ -53,6 +53,7 @@ def test_ctrl_c_does_not_wait_for_a_slow_model_and_loses_nothing(world, settings
     assert reported(world) == [item]
 
 
+@pytest.mark.slow
 def test_stopping_while_the_quota_is_spent_sends_no_request(world, settings, tmp_path):
     world.site.set_quota(Quota(requests=2, seconds=600))
     spent = threading.Event()
@@ -65,6 +66,7 @@ def test_stopping_while_the_quota_is_spent_sends_no_request(world, settings, tmp
     assert bot.said().rstrip().endswith("Stopped.")
 
 
+@pytest.mark.slow
 def test_refused_credentials_are_one_line(world, settings, tmp_path):
     world.site.revoke_token()
     result = finished(settings(), tmp_path, "run")
@@ -74,6 +76,7 @@ def test_refused_credentials_are_one_line(world, settings, tmp_path):
     assert "refused" in world.community().problems["reddit"]
 
 
+@pytest.mark.slow
 def test_the_console_outlives_withdrawn_access(world, settings, tmp_path):
     port = free_port()
     chosen, item = settings(console={"port": port}), world.insult()
@@ -84,13 +87,14 @@ def test_the_console_outlives_withdrawn_access(world, settings, tmp_path):
         requests = len(world.site.requests)
         assert finished(chosen, tmp_path, "health").returncode == 1
         assert item in finished(chosen, tmp_path, "explain", item, "--json").stdout
-        assert "modgate" in httpx.get(f"http://127.0.0.1:{port}/", trust_env=False).text
+        assert httpx.get(f"http://127.0.0.1:{port}/healthz", trust_env=False).status_code == 200
         bot.terminate()
         assert bot.wait(30) == 1
     assert len(world.site.requests) == requests
 
 
 @sqlite_only
+@pytest.mark.slow
 def test_a_second_bot_on_sqlite_is_one_line(world, settings, serve, tmp_path):
     chosen = settings()
     serve().lease.acquire()

@@ -76,13 +76,13 @@ def content_holds(content: Content, reports: Sequence[str], action: Action) -> t
     Addressing the auditor holds only an approval: else it would shield any abuse from removal.
     """
     text = _readable(content.text)
-    addresses_auditor = _ADDRESSES.search(text) or _HIDDEN_TEXT.search(content.text)
     holds = {
         Hold.MEDIA: content.has_media or _MEDIA.search(text),
         Hold.LINK: content.url or _LINK.search(text),
         Hold.CUT: len(content.text) > ITEM_LIMIT,
         Hold.SENSITIVE_REPORT: any(_SENSITIVE.search(_readable(reason)) for reason in reports),
-        Hold.ADDRESSES_AUDITOR: action is Action.APPROVE and addresses_auditor,
+        Hold.ADDRESSES_AUDITOR: action is Action.APPROVE
+        and (_ADDRESSES.search(text) or _HIDDEN_TEXT.search(content.text)),
     }
     return tuple(hold for hold, applies in holds.items() if applies)
 

@@ -1,6 +1,8 @@
-"""Column types that the tables share."""
+"""Column types, and a base class, that the tables share."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +15,30 @@ SQLModel.metadata.naming_convention = {
     "fk": "fk_%(table_name)s_%(column_0_name)s",
     "pk": "pk_%(table_name)s",
 }
+
+
+class BusyTable(SQLModel):
+    """For rows that every decision makes.
+
+    SQLModel sets each field through both pydantic and SQLAlchemy, which took a third of the
+    pipeline's time. It validates no table, so SQLAlchemy alone is enough.
+    """
+
+    def __init__(self, /, **values: Any) -> None:
+        constants, factories = _defaults(type(self))
+        vars(self).update(constants | {name: make() for name, make in factories.items()} | values)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+
+
+@cache
+def _defaults(table: type[SQLModel]) -> tuple[dict[str, Any], dict[str, Callable[..., Any]]]:
+    optional = {name: each for name, each in table.model_fields.items() if not each.is_required()}
+    return (
+        {name: each.default for name, each in optional.items() if not each.default_factory},
+        {name: each.default_factory for name, each in optional.items() if each.default_factory},
+    )
 
 
 def word(words: type[StrEnum], **options: Any) -> Any:

@@ -4,11 +4,11 @@ from datetime import datetime
 from enum import IntEnum, StrEnum
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.items import Action
 from bot.judgement import NO_RULE, CohortKey, Pds
-from bot.store.tables.columns import document, serial, word
+from bot.store.tables.columns import BusyTable, document, serial, word
 
 
 class Source(StrEnum):
@@ -28,7 +28,7 @@ class Outcome(StrEnum):
     NOTHING = "nothing"
 
 
-class Decision(SQLModel, table=True):
+class Decision(BusyTable, table=True):
     """A proposal and its audit. `Store.read` does not show it while `hidden`."""
 
     __table_args__ = (
@@ -90,7 +90,7 @@ class Decision(SQLModel, table=True):
         return Pds(level, citation, self.inverse_probability)
 
 
-class DecisionText(SQLModel, table=True):
+class DecisionText(BusyTable, table=True):
     """An audit's own words, which may quote users. Reach it only through its Decision."""
 
     __tablename__ = "decision_text"
@@ -107,7 +107,7 @@ class Priority(IntEnum):
     REPORTING = 3
 
 
-class Job(SQLModel, table=True):
+class Job(BusyTable, table=True):
     """An audit still to be made. Deleted in the transaction that stores its result."""
 
     __table_args__ = (

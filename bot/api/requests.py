@@ -14,6 +14,7 @@ from pydantic import (
     StrictBool,
     model_validator,
 )
+from pydantic.config import JsonDict
 
 from bot.items import Action, Content
 from bot.pipeline.intake import storable
@@ -22,6 +23,7 @@ from rules.sources import MAX_CHARACTERS, MAX_RULES
 
 ITEM_ID = r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,99}$"
 _PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
+_NOT_BLANK: JsonDict = {"pattern": r"\S"}
 _EPOCH, _END = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
 
 
@@ -42,6 +44,11 @@ Id = Annotated[str, Field(pattern=ITEM_ID, max_length=100)]
 Text = Annotated[str, Field(max_length=100_000)]
 Name = Annotated[str, Field(min_length=1, max_length=100, pattern=_PRINTABLE)]
 Label = Annotated[str, Field(min_length=1, max_length=300, pattern=_PRINTABLE)]
+
+
+def _needs_one_of(**fields: JsonDict) -> JsonDict:
+    """Says in the OpenAPI document what a model's validator checks."""
+    return {"anyOf": [{"required": [name], "properties": {name: fields[name]}} for name in fields]}
 
 
 class Strict(BaseModel):
@@ -71,6 +78,12 @@ class ProposedAction(Strict):
 
 class Submission(Strict):
     """A post or comment. It needs text, a title, a url or media."""
+
+    model_config = ConfigDict(
+        json_schema_extra=_needs_one_of(
+            text=_NOT_BLANK, title=_NOT_BLANK, url=_NOT_BLANK, has_media={"const": True}
+        )
+    )
 
     id: Id = Field(examples=["c1001"])
     """The caller's own name for the item. Other text under the same id is an edit."""
@@ -113,7 +126,7 @@ class Ruling(Strict):
     reason: Label | None = None
     """For a removal: the title of the team's removal reason. It is kept, so quote no user."""
     decided_at: Time | None = None
-    """Now, unless given. With it, a late or repeated request cannot undo a newer decision."""
+    """From 1970 to now, the default. With it, a late or repeated request cannot undo a newer decision."""
 
 
 class ActionTaken(Strict):
@@ -142,6 +155,10 @@ class RulesPage(Strict):
 
 class NewRules(BaseModel):
     """Reddit's rules JSON as it comes, Markdown pages, or both: 600,000 characters in all."""
+
+    model_config = ConfigDict(
+        json_schema_extra=_needs_one_of(rules={"type": "array"}, pages={"minItems": 1})
+    )
 
     rules: list[ListedRule] | None = Field(None, max_length=MAX_RULES)
     pages: list[RulesPage] = Field([], max_length=20)

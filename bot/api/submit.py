@@ -15,7 +15,7 @@ from bot.pipeline import intake
 from bot.pipeline.inputs import Arrival
 from bot.pipeline.jobs import add_jobs, job_for
 from bot.store.communities import lock_community
-from bot.store.tables import Case, Community, Decision, Job, Source
+from bot.store.tables import Case, Community, Decision, ErasedItem, Job, Source
 from bot.watch.context import CONTEXT_LIMIT
 from bot.watch.holds import item_holds
 
@@ -53,6 +53,8 @@ def _admit(
     versions = call.versions(session, sent.id)
     latest = versions[-1] if versions else None
     arrival = _arrival(call, community, sent)
+    if latest is None and session.get(ErasedItem, arrival.item_id) is not None:
+        raise HTTPException(409, "That item was erased before it arrived, so it is not stored.")
     if latest and not intake.is_new(arrival, latest):
         arrival = replace(arrival, waiting=False)  # a repeat puts nothing back in the queue
     elif latest and (earlier := _superseded(sent, versions)):

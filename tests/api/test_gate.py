@@ -11,6 +11,7 @@ def why_not(reply):
     return reply["gate"]["why"]
 
 
+@pytest.mark.slow
 def test_with_no_reddit_the_gate_opens_and_reversals_shut_it(api):
     assert api.earn().removals()["open"]
     assert why_not(api.start(mode="shadow").insult()) == "The bot is in shadow mode."
@@ -48,8 +49,10 @@ def test_the_verdict_obeys_every_brake(api):
         assert expected in why_not(reply)
         assert expected in why_not(api.get(reply))
     assert "not permitted approvals" in why_not(api.advice())
-    assert api.submit("What an idiot", id="late")["gate"]["may_act"]
-    assert "self-harm" in why_not(api.submit("What an idiot", id="late", reports=["suicidal"]))
+    late = api.insult()
+    assert late["gate"]["may_act"]
+    text = late["trace"]["content"]["body"]
+    assert "self-harm" in why_not(api.submit(text, id=late["id"], reports=["suicidal"]))
     api.act(api.insult())
     assert "limit of 1 automatic" in why_not(api.insult())
 

@@ -205,7 +205,7 @@ def test_an_item_erased_before_it_arrives_is_not_stored(api):
     reply = api.http.post("/items", json=INSULT)
 
     assert "idiot" not in reply.text
-    assert (reply.status_code, api.rows(CaseText)) == (200, [])
+    assert (reply.status_code, api.rows(CaseText)) == (409, [])
 
 
 def test_old_items_stop_waiting_and_lose_their_text_with_no_bot_running(api):

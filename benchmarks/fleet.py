@@ -1,5 +1,6 @@
 """Many communities on a large store: a long `modgate run`, and the commands that only look."""
 
+import compileall
 import math
 import shutil
 import statistics
@@ -13,7 +14,7 @@ from sqlmodel import col, select
 
 from benchmarks.inputs import Crowd, traced_at
 from benchmarks.large_store import build_store, community_names
-from benchmarks.processes import EVERY_ITEM_TRACED, Running, running_bot, timed
+from benchmarks.processes import CHECKOUT, EVERY_ITEM_TRACED, Running, running_bot, timed
 from benchmarks.table import Row, Sizes
 from bot.sandbox import PracticeReddit, Quota
 from bot.settings import Settings
@@ -70,6 +71,8 @@ def commands(sizes: Sizes, folder: Path) -> Iterator[Row]:
     )
     with Store.open(settings) as store, store.read() as session:
         latest = session.exec(select(Decision.case_id).order_by(col(Decision.id).desc())).first()
+    for package in ("bot", "rules"):
+        compileall.compile_dir(CHECKOUT / package, quiet=1)  # as installing does
     lines = [
         ("--help",),
         ("status",),

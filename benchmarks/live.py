@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.inputs import Crowd, traced_at
 from benchmarks.large_store import community_names
-from benchmarks.processes import EVERY_ITEM_TRACED, running_bot, started
+from benchmarks.processes import CHECKOUT, EVERY_ITEM_TRACED, running_bot, started
 from benchmarks.table import Row, Sizes
 from bot.sandbox import PracticeReddit, Quota, Served
 from bot.sandbox.api import LOGIN_PATHS
@@ -19,7 +19,6 @@ from tests.support.model_server import ScriptedModel
 
 QUOTA = Quota()
 _QUOTA_A_MINUTE = QUOTA.requests / QUOTA.seconds * 60
-_CHECKOUT = Path(__file__).resolve().parents[1]
 _QUIET_COMMUNITIES = 10
 
 
@@ -36,7 +35,7 @@ def backlog(sizes: Sizes, folder: Path) -> Iterator[Row]:
                 crowd.report("backlog")
         command = [sys.executable, "-m", "benchmarks.baseline", theirs.url, model.url, "backlog"]
         with (
-            started(command, _CHECKOUT, None) as baseline,
+            started(command, CHECKOUT, None) as baseline,
             running_bot(_settings(ours, model, ["backlog"]), folder) as bot,
         ):
             bot.wait_for(lambda: len(ours.writes("report")) == sizes.backlog, 2 * QUOTA.seconds)

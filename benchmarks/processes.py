@@ -14,6 +14,7 @@ from pathlib import Path
 from bot.settings import Settings
 from tests.support.process import environment
 
+CHECKOUT = Path(__file__).resolve().parents[1]
 MODGATE = (sys.executable, "-m", "bot")
 # Half of the items would be blind and get no trace, which would halve the writes to be made.
 EVERY_ITEM_TRACED = {"blind_share_shut": 1e-9, "blind_share_open": 1e-9}

@@ -17,7 +17,7 @@ class Sizes:
     cost_logs: int = 6
     cost_rows: int | None = None  # of each log; None is all
     small_model_calls: int = 12
-    real_rows: int = 10_000
+    real_rows: int = 5_000
     decisions: int = 200_000
     communities: int = 50
     long_run_seconds: float = 240

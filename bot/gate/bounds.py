@@ -6,6 +6,7 @@ so by Ville's inequality it ever reaches 1/error with probability at most `error
 """
 
 from bisect import bisect_left
+from functools import lru_cache
 from math import exp, lgamma, log, log1p
 
 _BISECTIONS = 30
@@ -41,6 +42,7 @@ def proves_below(failures: int, total: int, limit: float, error: float = 0.05) -
     return True
 
 
+@lru_cache(1024)  # cohorts share their probes, and small ones often have the same counts
 def upper_bound(failures: int, total: int, error: float = 0.05) -> float:
     """The lowest limit that the counts prove the rate to be below; 1 without evidence."""
     low, high = 0.0, 1.0

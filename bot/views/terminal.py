@@ -38,9 +38,12 @@ def _width() -> int:
 
 def wrapped(text: str, lead: str = "") -> str:
     """One paragraph. Every line after the first is indented, so no text can pose as ours."""
+    line, width = one_line(text), _width()
+    if line and len(lead) + len(line) <= width:
+        return lead + line  # textwrap is slow, and a fleet's status has thousands of lines
     return textwrap.fill(
-        one_line(text),
-        _width(),
+        line,
+        width,
         initial_indent=lead,
         subsequent_indent=" " * len(lead),
         break_on_hyphens=False,

@@ -126,7 +126,7 @@ class Ruling(Strict):
     reason: Label | None = None
     """For a removal: the title of the team's removal reason. It is kept, so quote no user."""
     decided_at: Time | None = None
-    """From 1970 to now, the default. With it, a late or repeated request cannot undo a newer decision."""
+    """From 1970 to now, the default. With it, a late request cannot undo a newer decision."""
 
 
 class ActionTaken(Strict):

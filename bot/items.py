@@ -72,6 +72,7 @@ class Item:
     spam: bool = False
     deleted: bool = False  # its text is gone: deleted by its author, or withdrawn by admins
     distinguished: bool = False
+    reports_ignored: bool = False  # by a moderator, which keeps them from queueing it
 
 
 @dataclass(frozen=True, slots=True)

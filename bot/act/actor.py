@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from bot.act.log_check import check_reports, check_verdicts
+from bot.act.log_check import check_notices, check_reports, check_verdicts
 from bot.act.news import plan_news
 from bot.act.planning import clear_away, plan_decisions
 from bot.act.rereads import Rereads
@@ -45,6 +45,7 @@ class Actor:
         self._clock, self._monotonic = clock, monotonic
         self._before_write, self._may_act = before_write, may_act
         self._began: dict[datetime, float] = {}
+        self._log_checked = 0
         self._steps = all_steps(store, reddit)
         self._schedule = Schedule(self._steps)
         self._rereads = Rereads(reddit, monotonic)
@@ -54,6 +55,7 @@ class Actor:
         names = {community.name for community in self._settings.community}
         check_verdicts(self._store, self._settings, now)
         check_reports(self._store, self._settings, now)
+        self._log_checked = check_notices(self._store, self._settings, now, self._log_checked)
         clear_away(self._store, self._settings, names, now)
         plan_decisions(self._store, self._settings, names, now)
         plan_news(self._store, self._settings, now)

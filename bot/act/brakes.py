@@ -55,6 +55,7 @@ def why_not_write_on(item: Item | None, case: Case, account: str) -> str | None:
         (item.removed_by is not None, "The item had already been removed."),
         (item.content.digest != case.digest, EDITED),
         (not (item.held_by or reports_by_others(item, account)), NOT_WAITING),
+        (item.reports_ignored and not item.held_by, "A moderator chose to ignore its reports."),
     )
 
 
@@ -82,6 +83,7 @@ def why_not_act(turn: Turn, item: Item, account: str) -> str | None:
         is_filtered=item.held_by is not None,
     ) or _first(
         (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
+        (_clears_teams_report(turn, item, account), "Approving would clear a moderator's report."),
         (_had_its_turn(turn), "The bot has acted on this item before."),
     )
 
@@ -159,6 +161,13 @@ def _is_decided(turn: Turn, item: Item, account: str) -> bool:
     # A filter that holds an approved item again wipes the approval from it, but not from the log.
     return is_approved_as_it_reads(item, (account, *turn.config.other_bots)) or any(
         is_ruling_on(turn.case, entry) for entry in verdicts_on(turn.session, item.id)
+    )
+
+
+def _clears_teams_report(turn: Turn, item: Item, account: str) -> bool:
+    bots = (account, *turn.config.other_bots)
+    return turn.decision.proposed is Action.APPROVE and any(
+        is_human_moderator(name, bots) for _, name in item.mod_reports
     )
 
 

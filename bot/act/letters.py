@@ -149,5 +149,5 @@ def notice(case: Case, rule_title: str | None, teams_message: str) -> str:
 def retraction(case: Case) -> str:
     return (
         f"A moderator has looked again and restored your {case.kind}. Please disregard the "
-        f"removal notice above; the bot was wrong. Reference {code_of(case.id)}."
+        f"removal notice above. Reference {code_of(case.id)}."
     )

@@ -6,19 +6,26 @@ log, which keeps the order, shows it.
 
 from datetime import datetime, timedelta
 
-from sqlmodel import col, select, update
+from sqlmodel import col, func, select, update
 
 from bot.act.brakes import is_ruling_on
-from bot.act.outbox import UNFINISHED, Turn, same_account, turn_of, verdicts_on
-from bot.act.outcomes import PAST, confirm_verdict, count_reversal, finish_removal
-from bot.items import AUTOMODERATOR, LOGGED_ACTIONS, Action
+from bot.act.outbox import (
+    NOTICES,
+    UNFINISHED,
+    Turn,
+    is_unforeseen_hiding,
+    same_account,
+    turn_of,
+    verdicts_on,
+)
+from bot.act.outcomes import PAST, confirm_verdict, count_reversal, finish_removal, retract_notice
+from bot.items import LOGGED_ACTIONS, Action
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.tables import LogRow, OutboxRow, WriteKind, WriteState
 
 VERDICTS = (WriteKind.ACTION, WriteKind.RESTORE, WriteKind.UNDO, WriteKind.CLEAR_REPORT)
 _APPROVALS = [kind for kind, action in LOGGED_ACTIONS.items() if action is Action.APPROVE]
-_FILTERS = (AUTOMODERATOR.lower(), "reddit")
 # How long after a write must have landed its row may still turn up in the log.
 _LOG_DELAY = timedelta(minutes=10)
 
@@ -78,17 +85,10 @@ def _check(turn: Turn) -> None:
 
 def _should_stand(turn: Turn, entry: LogRow) -> bool:
     """Whether a verdict logged just before the bot's is one that it must not override."""
-    return is_ruling_on(turn.case, entry) if entry.human else _hides_from_approval(turn.row, entry)
-
-
-def _hides_from_approval(row: OutboxRow, entry: LogRow) -> bool:
-    """An approval must not publish what an admin, a filter or another bot has just hidden."""
-    is_known_hold = row.was_filtered and entry.moderator.lower() in _FILTERS
-    return (
-        row.action is Action.APPROVE
-        and LOGGED_ACTIONS[entry.kind] is Action.REMOVE
-        and not (is_known_hold or same_account(entry.moderator, row.account))
-    )
+    if entry.human:
+        return is_ruling_on(turn.case, entry)
+    # An approval must not publish what an admin, a filter or another bot has just hidden.
+    return turn.row.action is Action.APPROVE and is_unforeseen_hiding(turn.row, entry)
 
 
 def _give_way(turn: Turn, theirs: LogRow) -> None:
@@ -127,3 +127,26 @@ def check_reports(store: Store, settings: Settings, now: datetime) -> None:
         with store.write() as session:
             stop = update(OutboxRow).where(*watched, is_past, ~near_approval).values(watched=False)
             session.exec(stop.execution_options(synchronize_session=False))
+
+
+def check_notices(store: Store, settings: Settings, now: datetime, after: int) -> int:
+    """Retract the notices on what moderators have approved since that row of the log.
+
+    Returns the row to go on from. Going over the same rows again does no harm.
+    """
+    with store.read() as session:
+        newest = session.exec(select(func.max(LogRow.id))).one() or 0
+        approved = select(LogRow.item_id).where(
+            LogRow.id > after, col(LogRow.human), col(LogRow.kind).in_(_APPROVALS)
+        )
+        # The kind as an expression, so that SQLite searches by the item instead.
+        notices = select(OutboxRow).where(
+            col(OutboxRow.item_id).in_(approved),
+            col(OutboxRow.kind).concat("").in_(NOTICES),
+            col(OutboxRow.result_id).is_not(None),
+        )
+        found = session.exec(notices).all() if newest > after else ()
+    for row in found:
+        with turn_of(store, settings, row, now) as turn:
+            retract_notice(turn.at(turn.parent))
+    return newest

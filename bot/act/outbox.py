@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from bot.items import LOGGED_ACTIONS
+from bot.items import AUTOMODERATOR, LOGGED_ACTIONS, Action
 from bot.settings import CommunitySettings, Settings
 from bot.store import Store
 from bot.store.communities import lock_community
@@ -31,6 +31,7 @@ UNFINISHED = (WriteState.QUEUED, WriteState.SENDING)
 TRACES = (WriteKind.REPORT, WriteKind.NOTE, WriteKind.COMMENT)
 UNDOINGS = (WriteKind.UNDO, WriteKind.REQUEUE)
 NOTICES = (WriteKind.NOTICE_COMMENT, WriteKind.NOTICE_MODMAIL)
+_FILTERS = (AUTOMODERATOR.lower(), "reddit")
 
 
 def find_row(session: Session, community: str, key: str) -> OutboxRow | None:
@@ -96,6 +97,14 @@ def is_touched(session: Session, write: OutboxRow) -> bool:
     """Whether the log shows anyone else's verdict after one of the bot's."""
     later = verdicts_on(session, write.item_id, write.log_id or write.log_mark)
     return any(not same_account(entry.moderator, write.account) for entry in later)
+
+
+def is_unforeseen_hiding(write: OutboxRow, entry: LogRow) -> bool:
+    """Whether someone else hid the item, other than the filter that the bot knew to hold it."""
+    is_known_hold = write.was_filtered and entry.moderator.lower() in _FILTERS
+    return LOGGED_ACTIONS.get(entry.kind) is Action.REMOVE and not (
+        is_known_hold or same_account(entry.moderator, write.account)
+    )
 
 
 @dataclass

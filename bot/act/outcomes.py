@@ -1,8 +1,8 @@
 """What follows in the store once a removal or approval is known to have taken effect."""
 
-from bot.act.outbox import NOTICES, Turn, finish, follow_up, rows_on
+from bot.act.outbox import NOTICES, Turn, finish, follow_up, rows_on, verdicts_on
 from bot.act.wording import rule_title
-from bot.items import Action
+from bot.items import LOGGED_ACTIONS, Action
 from bot.store.gates import changing_gate
 from bot.store.tables import Outcome, WriteKind, WriteState
 
@@ -47,13 +47,15 @@ def finish_removal(action: Turn) -> None:
 
 
 def retract_notice(action: Turn) -> None:
-    """Called for both the undoing and the notice, since either may be confirmed last."""
+    """Called for an undoing, a moderator's approval and the notice, since any may come last."""
     done = [
         row
         for row in rows_on(action.session, action.item_id)
         if row.parent_id == action.row.id and row.state is WriteState.DONE
     ]
-    if not any(row.kind is WriteKind.UNDO for row in done):
+    latest = verdicts_on(action.session, action.item_id, action.row.log_id or action.row.log_mark)
+    is_approved = any(e.human and LOGGED_ACTIONS[e.kind] is Action.APPROVE for e in latest[-1:])
+    if not (is_approved or any(row.kind is WriteKind.UNDO for row in done)):
         return
     for notice in (row for row in done if row.kind in NOTICES):
         if notice.result_id is None:

@@ -119,7 +119,9 @@ def clear_away(store: Store, settings: Settings, names: Collection[str], now: da
             found = session.exec(query).all()
         for row in found:
             with turn_of(store, settings, row, now) as turn:
-                clear(turn)
+                # Another process may have begun to send it meanwhile.
+                if turn.session.exec(query.where(OutboxRow.id == row.id)).first():
+                    clear(turn)
 
 
 def _stand_down(turn: Turn) -> None:

@@ -145,6 +145,8 @@ class Sender:
         row.sent_at = self._now
         row.lands_by = self._moment() + timedelta(seconds=timeout + LATE_SECONDS)
         row.attempts += 1
+        if item and item.held_by:
+            row.was_filtered = True  # also if a filter took it between two attempts
         if item and row.attempts == 1:
             row.was_filtered, row.was_approved_at = item.held_by is not None, item.approved_at
             row.log_mark = max((entry.id for entry in log_of(turn.session, item.id)), default=0)

@@ -5,7 +5,15 @@ from datetime import datetime
 
 from sqlmodel import Session, col, select
 
-from bot.act.outbox import UNDOINGS, follow_up, is_touched, requeue, rows_on, verdicts_on
+from bot.act.outbox import (
+    UNDOINGS,
+    follow_up,
+    is_touched,
+    is_unforeseen_hiding,
+    log_of,
+    requeue,
+    rows_on,
+)
 from bot.errors import ModgateError
 from bot.items import Action
 from bot.settings import Settings
@@ -102,9 +110,14 @@ def request_undo(
 
 
 def is_decided_by_others(session: Session, action: OutboxRow) -> bool:
-    """Whether anyone has ruled on the item since the action, or a moderator just before it."""
-    since_reread = verdicts_on(session, action.item_id, action.log_mark)
-    return is_touched(session, action) or any(entry.human for entry in since_reread)
+    """Whether anyone has ruled on the item since the action, or just before it.
+
+    A moderator who adds a removal reason has made the removal their own.
+    """
+    return is_touched(session, action) or any(
+        entry.human or is_unforeseen_hiding(action, entry)
+        for entry in log_of(session, action.item_id, action.log_mark)
+    )
 
 
 def _is_being_undone(session: Session, action: OutboxRow) -> bool:

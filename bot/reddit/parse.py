@@ -78,6 +78,7 @@ def item(data: dict[str, Any]) -> Item:
         spam=bool(raw.spam),
         deleted=deleted,
         distinguished=bool(raw.distinguished),
+        reports_ignored=bool(raw.ignore_reports),
     )
 
 

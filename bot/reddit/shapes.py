@@ -82,6 +82,7 @@ class Submitted(BaseModel):
     removed_by_category: Text = ""
     removal_reason: Text = ""
     spam: bool | None = None
+    ignore_reports: bool | None = None
     approved_by: Text = ""
     approved_at_utc: Time | None = None
 

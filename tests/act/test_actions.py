@@ -75,6 +75,7 @@ MEANWHILE = {
     "admins": lambda site, name: site.admin_remove(name),
     "deleted": lambda site, name: site.delete(name),
     "edited": lambda site, name: site.edit(name, "Sorry about that"),
+    "reports ignored": lambda site, name: site.ignore_reports(name),
 }
 
 
@@ -196,3 +197,13 @@ def test_a_flood_trips_the_cap_and_sends_one_alert(desk):
     assert (desk.written().count("remove"), desk.written().count("report")) == (6, 10)
     (alert,) = desk.mail()
     assert "limit of 3 automatic actions an hour" in alert
+
+
+@pytest.mark.parametrize(
+    ("by", "written"), [("practice_mod", "report"), ("AutoModerator", "approve")]
+)
+def test_an_approval_never_clears_a_moderators_own_report(desk, by, written):
+    name = desk.reported(proposed=Action.APPROVE)
+    desk.site.report(name, "Let us talk about this one", by=by)
+    desk.act()
+    assert desk.written() == [written]

@@ -129,3 +129,43 @@ def test_silent_mode_refuses_an_undo(desk):
 def test_queueing_does_not_load_praw():
     code = "import sys, bot.act.undo, bot.act.mail; sys.exit('praw' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("channel", ["comment", pytest.param("modmail", marks=pytest.mark.slow)])
+def test_a_moderators_own_approval_retracts_the_notice_once(desk, channel):
+    desk.restart(removal_notice=channel)
+    restored, removed_again = desk.reported(), desk.reported(author="other")
+    desk.settle(2)
+    before = len(desk.site.public_writes())
+    desk.site.approve(restored)
+    desk.site.approve(removed_again)
+    desk.site.remove(removed_again)
+    desk.settle(1)
+    desk.restart()
+    desk.settle(1)
+    assert len(desk.site.public_writes()) == before + 1
+    if channel == "comment":
+        notices = [desk.site.item(name).replies[0] for name in (restored, removed_again)]
+        assert [notice.state == "deleted" for notice in notices] == [True, False]
+    else:
+        (thread,) = [each for each in desk.site.modmail() if each.participant == "writer"]
+        assert "restored your comment" in thread.messages[1].body
+
+
+@pytest.mark.parametrize("hide", ["admin_remove", "automod_filter"])
+def test_an_undo_does_not_publish_what_was_hidden_just_before_the_removal(desk, hide):
+    name = desk.reported()
+    desk.site.faults.before("POST", "/api/remove", lambda _: getattr(desk.site, hide)(name))
+    desk.act()
+    undo(desk)  # asked before the log has shown it
+    desk.settle(2)
+    assert desk.site.item(name).state == "removed"
+    assert "undo_failed" in desk.events()
+
+
+def test_an_undo_leaves_a_removal_to_which_a_moderator_gave_a_reason(desk):
+    name = desk.reported()
+    desk.settle(2)
+    desk.site.give_reason(name, "No spam")
+    desk.poll()
+    assert undo(desk) == []

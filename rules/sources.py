@@ -18,6 +18,10 @@ _JSON_START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[[\s\[]*(?:\{|"[^"]*"\s*,|\
 class RulesError(ValueError):
     """A source that cannot be read. The message is one line, naming the cause and the fix."""
 
+    def __init__(self, message: str, source: "Source") -> None:
+        super().__init__(message)
+        self.source = source
+
 
 @dataclass(frozen=True)
 class Source:
@@ -77,4 +81,4 @@ class Source:
 
     def error(self, problem: str) -> RulesError:
         name = "".join(letter for letter in self.name[:100] if letter.isprintable())
-        return RulesError(f"{name or 'The rules text'} {problem}.")
+        return RulesError(f"{name or 'The rules text'} {problem}.", self)

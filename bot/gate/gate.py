@@ -41,6 +41,7 @@ class Gate:
         self._cohorts = Cohorts(self._state, self._criteria)
         if self._criteria.is_stricter_than(self._state.settings):
             self._cohorts.shut_unproven("The settings now ask for more than the record shows.")
+        self.is_retuned = self._state.settings != settings  # since the dump: it needs a `review`
         self._state.settings = settings
 
     def dump(self) -> dict[str, Any]:
@@ -194,7 +195,7 @@ class Gate:
     def withhold(
         self, key: CohortKey, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
     ) -> None:
-        """Take a blind audit out of the figures, which would betray it. Never `dump` afterwards."""
+        """Take an audit out of the figures: one that an edit voided, or a blind one for display."""
         for record in (self._cohorts.of(key), *self._cohorts.wide.values()):
             evidence = record.evidence
             if record.is_fresh(at.timestamp()):

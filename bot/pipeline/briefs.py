@@ -9,7 +9,7 @@ from bot.items import Action
 from bot.judgement import Brief, Recall
 from bot.pipeline.intake import storable
 from bot.precedents.embedding import Embedder
-from bot.precedents.index import Known, PrecedentIndex, Query
+from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query
 from bot.store import Store
 from bot.store.tables import Case, CaseText, Community
 from rules import Rulebook
@@ -73,7 +73,8 @@ class Briefer:
             )
             if not seen:
                 query = query.where(col(Case.erased_at).is_(None))
-                query = query.order_by(col(Case.precedent_revision).desc()).limit(self._window)
+                query = query.order_by(col(Case.precedent_revision).desc())
+                query = query.limit(self._window + MARGIN)
             changed = {case.id: _known(case, vector) for case, vector in session.exec(query)}
             index.discard(case_id for case_id, known in changed.items() if known is None)
             index.upsert(known for known in changed.values() if known is not None)

@@ -12,12 +12,13 @@ from bot.audit.assess import assess, probe_fails
 from bot.audit.auditor import Auditor
 from bot.audit.precedent_auditor import PrecedentAuditor
 from bot.errors import ModelUnavailableError, SpendCapError
+from bot.gate import Gate
 from bot.judgement import Brief, Proposal
 from bot.pipeline import intake
 from bot.pipeline.briefs import Briefer
 from bot.pipeline.decisions import Finished, Recorder
 from bot.pipeline.inputs import Arrival, Verdict
-from bot.pipeline.jobs import next_jobs
+from bot.pipeline.jobs import drop_jobs, next_jobs
 from bot.pipeline.pool import in_order
 from bot.pipeline.terms import Terms, adopt, terms_of
 from bot.pipeline.verdicts import record_verdicts
@@ -53,18 +54,19 @@ class Pipeline:
         return _JOBS_WITHOUT_MODEL
 
     def terms(self, community: str, now: datetime) -> Terms:
-        """Today's terms. If they have changed, the gate shuts before this returns."""
+        """Today's terms. If they or the gate's limits have changed, the gate follows at once."""
         with self.store.read() as session:
             terms = terms_of(session, self.settings, community, self.auditor, self._embedder)
-            earlier = session.get_one(Community, community).basis
-        if earlier != terms.basis:
-            if earlier.get("embedder") != self._embedder:
+            earlier = session.get_one(Community, community)
+        if earlier.basis != terms.basis or Gate(self.settings.gate, earlier.gate).is_retuned:
+            if earlier.basis.get("embedder") != self._embedder:
                 self.briefer.embed_again(community)
             with (
                 self.store.write() as session,
                 changing_gate(session, community, self.settings.gate) as stored,
             ):
                 adopt(stored, terms, self.settings.gate.reaudit_cases, now)
+                stored.keep(stored.gate.review(at=now), now)
         return terms
 
     def unseen(self, community: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -136,6 +138,9 @@ class Pipeline:
         auditor = auditor or self.auditor
         terms, briefs = self._prepare(jobs, auditor, now)
         ready = [job for job in jobs if job.case_id in briefs]
+        if textless := {job.case_id for job in jobs} - briefs.keys():
+            with self.store.write() as session:
+                drop_jobs(session, textless)
         workers = self.settings.model.concurrency if auditor.reads_rules else 1
         run = partial(self._attempt, auditor, terms, briefs)
         results: list[Finished] = []

@@ -44,6 +44,7 @@ class Recorder:
         queued = {(job.case_id, job.source): job for job in jobs}
         earlier = session.exec(select(Decision).where(col(Decision.case_id).in_(ids)))
         latest = {(each.case_id, each.source): each for each in earlier if each.current}
+        self._void_edited({case.item_id for case in cases.values() if case.current})
         made: list[tuple[Decision, Assessment]] = []
         follow_ups: list[Job] = []
         for result in results:
@@ -66,6 +67,10 @@ class Recorder:
             if decision.source is Source.BOT:
                 follow_ups += self._put_to_gate(case, decision)
             decision.hidden = case.live and case.verdict is None and case.blind is not False
+            # An earlier audit of AutoModerator's removal would give the bot's view away.
+            for source in Source:
+                if other := latest.get((case.id, source)):
+                    other.hidden = decision.hidden
             session.add(decision)
             made.append((decision, result.assessment))
         session.flush()
@@ -78,6 +83,24 @@ class Recorder:
             for decision, assessment in made
         )
         add_jobs(session, follow_ups)
+
+    def _void_edited(self, item_ids: set[str]) -> None:
+        """Text that was replaced unjudged is no evidence, or one item could fill a cohort."""
+        session = self.stored.session
+        edited = select(Case).where(col(Case.item_id).in_(item_ids), ~col(Case.current))
+        unjudged = [case.id for case in session.exec(edited) if case.verdict is None]
+        if not unjudged:
+            return
+        for old in session.exec(select(Decision).where(col(Decision.case_id).in_(unjudged))):
+            if old.community == self.stored.community.name and self.stored.counts(old):
+                old.epoch = None
+                self.stored.gate.withhold(
+                    old.cohort,
+                    defensible=old.level < 3,
+                    ambiguous=old.inverse,
+                    clear=old.clear,
+                    at=old.at,
+                )
 
     def _record_probe(self, decision: Decision, failed: bool | None, at: datetime) -> None:
         if failed is not None and self.stored.counts(decision):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import Session, col, delete, func, or_, select
 
 from bot.audit.auditor import Auditor
 from bot.audit.stability import Calibration
@@ -70,7 +70,10 @@ def adopt(stored: StoredGate, terms: Terms, reaudit_cases: int, now: datetime) -
     probes = delete(Job).where(col(Job.source) == Source.PROBE)
     session.exec(probes.where(col(Job.community) == community.name))
     readable = select(Case).where(
-        Case.community == community.name, col(Case.audited), col(Case.erased_at).is_(None)
+        Case.community == community.name,
+        col(Case.audited),
+        col(Case.erased_at).is_(None),
+        or_(col(Case.current), col(Case.verdict).is_not(None)),
     )
     recent = session.exec(readable.order_by(col(Case.arrived_at).desc()).limit(reaudit_cases)).all()
     waiting = session.exec(readable.where(col(Case.waiting))).all()

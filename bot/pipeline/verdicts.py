@@ -71,7 +71,9 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     if dissent and decision.outcome is Outcome.ACTED:
         stored.reverse(decision, at)
     is_evidence = case.blind and case.id > stored.community.tuned_through
-    if is_evidence and decision.clear and stored.counts(decision) and dissent != decision.dissent:
+    # The first verdict showed the bot's view, so a later one can add dissent but not take it back.
+    is_news = decision.dissent is None or (dissent and not decision.dissent)
+    if is_evidence and is_news and decision.clear and stored.counts(decision):
         gate = stored.gate
         tell = gate.record_verdict if decision.dissent is None else gate.revise_verdict
         proposed_at = decision.at if decision.live else case.arrived_at

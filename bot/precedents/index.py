@@ -34,6 +34,7 @@ _DECISION = np.dtype(
         ("case_id", np.int64),
         ("item", np.int64),  # a hash, as comparing strings would cost more than the search
         ("decided_at", np.float64),
+        ("replaced_at", np.float64),  # when the item's next version was decided
         ("removed", np.bool_),
         ("independent", np.bool_),
         ("rule", object),
@@ -125,7 +126,7 @@ class PrecedentIndex:
             self._keep(np.flatnonzero(~gone))
 
     def recall(self, queries: Sequence[Query]) -> list[Recall]:
-        """For each query, what was decided on other items before it arrived."""
+        """For each query, the latest decision on each other item before it arrived."""
         if not len(self) or not queries:
             return [Recall() for _ in queries]
         points = _Points.of(self._rows)
@@ -141,10 +142,16 @@ class PrecedentIndex:
 
     def _keep(self, places: Places) -> None:
         self._decisions, self._rows = self._decisions[places], self._rows[places]
+        items, decided_at = self._decisions["item"], self._decisions["decided_at"]
+        by_item = np.argsort(items, kind="stable")
+        again = np.flatnonzero(items[by_item[:-1]] == items[by_item[1:]])
+        self._decisions["replaced_at"] = np.inf
+        self._decisions["replaced_at"][by_item[again]] = decided_at[by_item[again + 1]]
 
     def _recall_one(self, query: Query, cosine: Floats, distance: Floats) -> Recall:
         earlier = self._decisions[: self._decisions["decided_at"].searchsorted(query.arrived_at)]
-        seen = np.flatnonzero(earlier["item"] != hash(query.item_id))[-self._window :]
+        standing = earlier["replaced_at"] >= query.arrived_at
+        seen = np.flatnonzero(standing & (earlier["item"] != hash(query.item_id)))[-self._window :]
         recall = self._consult(query, seen, cosine, distance)
         if recall.settled is None:
             return recall
@@ -164,7 +171,7 @@ class PrecedentIndex:
         wording = rows[:, WORDING] == as_rows([query.fingerprint])[:, WORDING]
         precedents = [
             Precedent(case_id, Action.REMOVE if removed else Action.APPROVE, rule, min(alike, 1.0))
-            for (case_id, _, _, removed, _, rule), alike in zip(
+            for (case_id, *_, removed, _, rule), alike in zip(
                 self._decisions[near].tolist(), cosine[near].tolist(), strict=True
             )
         ]
@@ -180,9 +187,9 @@ class PrecedentIndex:
         return vote(neighbours)
 
 
-def _decision(known: Known) -> tuple[int, int, float, bool, bool, str | None]:
+def _decision(known: Known) -> tuple[int, int, float, float, bool, bool, str | None]:
     item, removed = hash(known.item_id), known.action is Action.REMOVE
-    return known.case_id, item, known.decided_at, removed, known.independent, known.rule
+    return known.case_id, item, known.decided_at, np.inf, removed, known.independent, known.rule
 
 
 def _nearest(distance: Floats) -> Places:

@@ -41,6 +41,12 @@ class LogFollower:
         self._take_in([entry for entry in entries if entry.item_id in kept], audited)
         self._advance([name], now)
 
+    def reread(self, name: str, since: datetime, now: datetime) -> None:
+        """Read one log alone: a merged one omits, unsaid, what the bot may not see at the time."""
+        entries = self._reddit.log([name], since - OVERLAP)
+        self._take_in(entries, {entry.item_id for entry in entries})
+        self._advance([name], now)
+
     def follow(self, communities: Collection[str]) -> list[LogEntry]:
         """Take in what is new, and return every entry read. Costs 1 request when all is quiet."""
         with self._store.read() as session:

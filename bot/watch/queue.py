@@ -24,8 +24,11 @@ _TRUNCATED = (
 
 def poll_queue(
     reddit: Reddit, pipeline: Pipeline, communities: Collection[str], now: datetime
-) -> None:
-    """A listing that fails raises before anything is stored, so no item seems to have left."""
+) -> list[str]:
+    """Returns the communities that Reddit did not refuse.
+
+    A listing that fails raises before anything is stored, so no item seems to have left.
+    """
     queue, me = reddit.queue(communities), reddit.me()
     waiting: dict[str, dict[str, Item]] = {name: {} for name in communities}
     for item in queue.items:
@@ -43,6 +46,7 @@ def poll_queue(
             _note_poll(community, queue, bool(arrivals[name]), now)
             if name not in queue.refused and name not in queue.truncated:
                 mark_departed(session, name, waiting[name])
+    return [name for name in communities if name not in queue.refused]
 
 
 def _awaits_a_person(item: Item, me: str) -> bool:

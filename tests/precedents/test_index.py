@@ -241,3 +241,10 @@ def test_moderators_who_saw_a_trace_can_unsettle():
 def test_a_rule_needs_two_namings_and_agreement(named, rule):
     rows = [replace(row, rule=each) for row, each in zip(wave(5), named, strict=True)]
     assert ask(rows, advert(1)).rule == rule
+
+
+def test_an_item_decided_in_several_versions_is_one_precedent():
+    index = PrecedentIndex(100)
+    index.upsert(replace(known(n, advert(n), REMOVE), item_id="t1_edited") for n in (1, 2, 3))
+    asked = [Query("t1_new", advert(9), at) for at in (2.5, LATER)]
+    assert [[p.case_id for p in recall.nearest] for recall in index.recall(asked)] == [[2], [3]]

@@ -28,12 +28,14 @@ from bot.trials.examiner import BATCH_UNDER_WAY, Batching, Estimate, Examiner
 from bot.trials.tasks import AuditTask
 
 _PRICED_PROBES = 1000
+_REPORT_EVERY = 5000
 
 
 class Foresight:
     """Tasks that can be gone through many times. They wait in a nameless file, not in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._report = report
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._chunks = 0
         self._decisions = 0
@@ -50,6 +52,8 @@ class Foresight:
         for case_id, source, action, verdict in jobs:
             if source is Source.BOT:
                 self._decisions += 1
+                if self._decisions % _REPORT_EVERY == 0:
+                    self._report(f"{self._decisions:,} decisions read.")
                 tasks.append(AuditTask(briefs[case_id]))
             # Whatever is proposed, the moderator's action is audited: as the bot's if they agree,
             # and as the moderator's if not. So it need not wait for the proposal.
@@ -95,7 +99,7 @@ def fetch_ahead(
     examiner = Examiner(settings, store, batching=batching)
     examiner.fetch_ahead([])  # collects what was sent, and fails early where there is no Batch API
     batching.report("Working out every call that the replay needs.")
-    with closing(Foresight()) as foresight:
+    with closing(Foresight(batching.report)) as foresight:
         rehearse(foresight)
         batching.agree(foresight.estimate(examiner, settings.gate))
         examiner.fetch_ahead(foresight)

@@ -181,7 +181,8 @@ def test_a_batch_over_the_accounts_limit_goes_in_parts(model, store):
     assert_paid_once(model, store)
 
 
-def test_a_queue_that_others_fill_is_waited_for(model, store):
+def test_a_queue_that_others_fill_is_waited_for(model, store, monkeypatch):
+    monkeypatch.setattr("bot.model.batch._QUEUE_REFUSALS", 3)
     model.queue_tokens = model.others_tokens = 100_000
     run = Run(model, store)
     with pytest.raises(ModelUnavailableError, match="no room in this account's batch queue"):

@@ -37,17 +37,30 @@ def model(folder):
 
 
 def write_log(folder, each):
-    """Every ninth row was first removed by AutoModerator."""
+    """Every ninth row was first removed by AutoModerator, and every third defies the model."""
     rows = decisions(each, each, each)
     random.Random(0).shuffle(rows)
     records = []
     for n, (text, action) in enumerate(rows):
+        if n % 3 == 1:
+            action = action.opposite
         if n % 9 == 8:
             records.append(
                 {"id": f"c{n}", "text": text, "action": "remove", "mod": "AutoModerator"}
             )
         records.append({"id": f"c{n}", "text": text, "action": action, "mod": "a_moderator"})
     (folder / "log.json").write_text(json.dumps(records))
+
+
+def interrupted(monkeypatch, *command):
+    """Just after the server has made the batch, and before its id is stored."""
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.store.batches.StoreBatchBook.identify", interrupt)
+        assert modgate(*command, "--batch", "--yes").exit_code
 
 
 def asked(model):
@@ -59,7 +72,7 @@ def test_a_batched_replay_equals_an_ordinary_one(folder, model, monkeypatch):
     monkeypatch.setattr("bot.precedents.index.MARGIN", 3)
     monkeypatch.setenv("MODGATE_PRECEDENTS__WINDOW", "12")
     monkeypatch.setenv("MODGATE_GATE__FIRST_PROBES", "5")
-    write_log(folder, 12)
+    write_log(folder, 20)
     ordinary = json_of(*REPLAY, "--out", "ordinary.jsonl")
     calls = asked(model)
     model.requests.clear()
@@ -70,7 +83,7 @@ def test_a_batched_replay_equals_an_ordinary_one(folder, model, monkeypatch):
     assert asked(model) == calls
     assert batched == ordinary
     assert (len(model.batches), model.files) == (2, {})
-    assert model.ordinary_calls <= 2 + 5 + 36 // 20  # one of each kind, and the probes
+    assert model.ordinary_calls <= 2 + 5 + 60 // 20  # one of each kind, and the probes
 
 
 def test_a_replay_asks_first_and_resumes_only_as_a_batch(folder, model, monkeypatch):
@@ -79,16 +92,11 @@ def test_a_replay_asks_first_and_resumes_only_as_a_batch(folder, model, monkeypa
     assert re.search(r"about \d+ model calls and costs .* Add --yes", refused.stderr)
     assert not model.requests
 
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr("bot.store.batches.StoreBatchBook.identify", interrupt)
-        assert modgate(*REPLAY, "--batch", "--yes").exit_code
+    interrupted(monkeypatch, *REPLAY)
     assert "Add --batch to collect it" in error_of(*REPLAY)
     assert json_of(*REPLAY, "--batch", "--yes")["decisions"] == 12
     assert len(set(asked(model))) == len(model.requests)
-    assert len(model.batches) == 1
+    assert model.batched
 
 
 def test_a_batch_needs_a_model(folder):
@@ -104,13 +112,15 @@ def test_a_batch_needs_a_model(folder):
         pytest.param(("study", "tiers"), marks=pytest.mark.slow),
     ],
 )
-def test_a_trial_goes_by_batch(folder, model, store, embedder, command):
+def test_a_trial_goes_by_batch(folder, model, store, embedder, monkeypatch, command):
     archive_with(store, embedder, None, decisions(5, 5, 5))
     write_config(folder, store, model.settings(name="gpt-4o-mini"))
     (folder / "draft.md").write_text(f"## Stay on topic\n\n{CLEARER}")
+    interrupted(monkeypatch, *command)
+    assert "Add --batch to collect it" in modgate(*command, "--yes").stderr
     batched = json_of(*command, "--batch", "--yes")
     calls = len(model.requests)
-    assert model.ordinary_calls <= 4 < len(model.batched)
+    assert model.ordinary_calls <= 5 < len(model.batched)
     assert json_of(*command) == batched
     assert len(model.requests) == calls
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from sqlmodel import Session, col, select
 
-from bot.console.access import COMMAND_LINE, token_digest
 from bot.errors import ModgateError
 from bot.store.tables import ApiToken, Community, Event
+from bot.store.tables.access import COMMAND_LINE, token_digest
 
 
 def create_token(session: Session, name: str, community: Community, now: datetime) -> str:

@@ -13,8 +13,8 @@ from bot.erasure.retention import erase_old_text
 from bot.erasure.scrub import scrub
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.pipeline.jobs import HISTORY_SHARE, next_jobs
-from bot.service.problems import Problems
 from bot.store.communities import all_communities, lock_community
+from bot.store.problems import Problems
 from bot.store.tables import ApiToken, Case, Event, Priority
 from bot.store.tables.cases import API_PREFIX
 

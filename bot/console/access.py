@@ -1,6 +1,5 @@
 """Invitations, and the sign-ins that they are exchanged for."""
 
-import hashlib
 import hmac
 import re
 import secrets
@@ -13,10 +12,10 @@ from bot.errors import ModgateError
 from bot.settings import ConsoleSettings
 from bot.store.communities import choose_community
 from bot.store.tables import ConsolePass, Event
+from bot.store.tables.access import COMMAND_LINE, token_digest
 
 INVITATION_LASTS = timedelta(hours=48)
 SIGN_IN_LASTS = timedelta(days=30)
-COMMAND_LINE = "the command line"
 _LONGEST_NAME = 60
 
 
@@ -126,10 +125,6 @@ def _issue(
         )
     )
     return token
-
-
-def token_digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _record(

@@ -23,10 +23,10 @@ from bot.pipeline.core import Pipeline
 from bot.pipeline.jobs import HISTORY_SHARE
 from bot.precedents.embedding import Embedder
 from bot.reddit.client import Reddit
-from bot.service.problems import Problems
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.ledger import StoreLedger, real_time
+from bot.store.problems import Problems
 from bot.store.tables import Priority
 from bot.watch.watcher import Watcher
 

@@ -1,10 +1,17 @@
 """Who may use the console."""
 
+import hashlib
 from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
 from bot.store.tables.columns import document
+
+COMMAND_LINE = "the command line"  # who grants and ends access
+
+
+def token_digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 class ConsolePass(SQLModel, table=True):

@@ -10,6 +10,8 @@ from rules import Rulebook
 # Citations that are not rule ids.
 NO_RULE = "none"
 PRECEDENT = "precedent"
+# Stands where a model's name would, for the auditor that needs none.
+PRECEDENT_AUDITOR = "precedents"
 
 Weight = Literal["high", "medium", "low"]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from rules.cues import TICKS_AND_CROSSES
 from rules.sources import Source
@@ -37,7 +38,8 @@ def to_commonmark(text: str, source: Source) -> str:
     text = _SPACED_TARGET.sub(lambda link: f"]({link[1].strip().replace(' ', '%20')})", text)
     lines = text.split("\n")
     _check_size(lines, source)
-    return "\n".join(_short_paragraphs(_lists(_tables(_headings(_unquoted(lines))), source)))
+    lines = _numbers_joined(list(_unquoted(lines)))
+    return "\n".join(_short_paragraphs(_lists(_tables(_headings(lines)), source)))
 
 
 def _check_size(lines: list[str], source: Source) -> None:
@@ -73,6 +75,20 @@ def _unquoted(lines: Iterable[str]) -> Iterator[str]:
             yield ""
         was_quoted = bool(quote)
         yield line[quote.end() :] if quote else line
+
+
+def _numbers_joined(lines: list[str]) -> list[str]:
+    """Rules copied from Reddit's site have 1, 2, 3… on lines of their own, above their titles."""
+    filled = [place for place, line in enumerate(lines) if line.strip()]
+    pairs: list[tuple[int, int]] = []
+    for above, below in pairwise(filled):
+        if lines[above].strip() == str(len(pairs) + 1) and not lines[below].strip().isdigit():
+            pairs.append((above, below))
+    for number, (above, below) in enumerate(pairs if len(pairs) > 1 else [], 1):
+        heading = _HEADING.match(lines[below])
+        title = f"{number}. {(heading[2] if heading else lines[below]).strip(' *')}"
+        lines[above], lines[below] = "", f"{heading[1]} {title}" if heading else f"**{title}**"
+    return lines
 
 
 def _headings(lines: Iterable[str]) -> Iterator[str]:

@@ -37,6 +37,12 @@ class Rule(BaseModel):
         return "\n\n".join(part for part in (self.sidebar, self.wiki) if part)
 
     @property
+    def detail(self) -> str:
+        """The text to show beside the title: without a line or first sentence that repeats it."""
+        title = re.escape(self.title)
+        return re.sub(rf"(?m)^{title}(?:[.:!]*(?:\n|\Z)|[.!] )", "", self.text).strip()
+
+    @property
     def meaning(self) -> tuple[str, str, str]:
         """What the rule says, apart from its place in the list and its spacing."""
         title = split_number(self.title)[1] or self.title

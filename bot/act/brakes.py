@@ -9,7 +9,7 @@ from bot.act.outbox import UNDOINGS, Turn, rows_on, verdicts_on
 from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
 from bot.gate import Gate
 from bot.items import Action, Item
-from bot.judgement import Doubt, Hold
+from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold
 from bot.settings import CommunitySettings, Settings
 from bot.store.tables import (
     Case,
@@ -25,7 +25,6 @@ from bot.team import is_human_moderator
 from bot.watch.holds import item_holds, reports_by_others
 from rules import Rulebook
 
-PRECEDENT_AUDITOR = "precedents"
 CALLER_ACTED = "caller_acted"  # the event of an action that a caller of the HTTP API carried out
 EDITED = "The item was edited after this audit."
 NOT_WAITING = "The item no longer awaits a moderator."

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
-from bot.act.brakes import PRECEDENT_AUDITOR
 from bot.audit.words import DOUBT_WORDS, LEVEL_WORDS
 from bot.escape import for_markdown, one_line
 from bot.items import Action
-from bot.judgement import Doubt
+from bot.judgement import PRECEDENT_AUDITOR, Doubt
 from bot.reddit import limits
 from bot.store.references import code_of
 from bot.store.tables import Decision

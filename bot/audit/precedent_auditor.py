@@ -4,15 +4,24 @@ from bot.audit.auditor import named_rule
 from bot.audit.prompt import EVIDENCE_LIMIT
 from bot.audit.verify import is_trivial
 from bot.items import Action
-from bot.judgement import NO_RULE, PRECEDENT, Audit, Brief, Proposal, Recall, Weight
+from bot.judgement import (
+    NO_RULE,
+    PRECEDENT,
+    PRECEDENT_AUDITOR,
+    Audit,
+    Brief,
+    Proposal,
+    Recall,
+    Weight,
+)
 
 # Less alike than this, two texts have little more in common than their language.
 MIN_SIMILARITY = 0.25
 
 
 class PrecedentAuditor:
-    name = "precedents"
-    basis = "precedents@1"  # raise the number with any change to how it judges
+    name = PRECEDENT_AUDITOR
+    basis = f"{name}@1"  # raise the number with any change to how it judges
     reads_rules = False
 
     def propose(self, brief: Brief) -> Proposal:

@@ -128,7 +128,7 @@ def _prefix(rulebook: Rulebook, kind: Kind) -> tuple[str, tuple[str, ...]]:
     )
     lines = [INSTRUCTIONS, "", "Rules:"]
     for rule in rules:
-        title, text = _plain(rule.title), _plain(rule.text)
+        title, text = _plain(rule.title), _plain(rule.detail)
         lines.append(f"{rule.id} {quoted(title)}" + (f": {quoted(text)}" if text else ""))
     return "\n".join(lines), (*(rule.id for rule in rules), NO_RULE)
 

@@ -26,19 +26,20 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ModgateError as error:
-            raise click.ClickException(one_line(str(error))) from None
-        except ValueError as error:
-            from rules import RulesError  # here, to keep --help quick
-
-            if not isinstance(error, RulesError):
-                raise
-            raise click.ClickException(one_line(str(error))) from None
-        except click.exceptions.NoArgsIsHelpError:
+        except (click.exceptions.Exit, click.exceptions.NoArgsIsHelpError):
             raise
         except click.UsageError as error:
             path = (error.ctx or ctx).command_path
             raise click.UsageError(f"{error.format_message()} See `{path} --help`.") from None
+        except _mistakes() as error:
+            raise click.ClickException(one_line(str(error))) from None
+
+
+def _mistakes() -> tuple[type[Exception], ...]:
+    """Called only once something has failed, which keeps the import out of --help."""
+    from rules import RulesError
+
+    return ModgateError, RulesError
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -247,6 +247,5 @@ def _as_text(rule: "Rule") -> str:
 
     covers = "" if rule.covers == "all" else f"; {rule.covers}s only"
     heading = wrapped(f"{rule.title}  [{rule.source}{covers}]", f"{rule.id:<4} ")
-    lines = [line for line in rule.text.splitlines() if line.strip(" .:") not in ("", rule.title)]
-    body = [wrapped(line, " " * 7) for line in lines]
+    body = [wrapped(line, " " * 7) for line in rule.detail.splitlines() if line.strip()]
     return "\n".join([heading, *body])

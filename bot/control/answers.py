@@ -7,7 +7,8 @@ from bot.act.undo import Undoable
 from bot.control.undoing import Result
 from bot.escape import for_markdown
 from bot.items import Action
-from bot.views.status import PRECEDENT_AUDITOR, Status
+from bot.judgement import PRECEDENT_AUDITOR
+from bot.views.status import Status
 from bot.views.trace import Trace
 
 _LINE = 300

@@ -104,14 +104,14 @@ class Gate:
         return self._tell()
 
     def revise_verdict(
-        self, key: CohortKey, *, dissent: bool, live: bool, proposed_at: datetime, at: datetime
+        self, key: CohortKey, *, live: bool, proposed_at: datetime, at: datetime
     ) -> list[Change]:
-        """The team turned a recorded verdict into its opposite; `dissent` is the new value."""
+        """The team turned against a proposal with which it had agreed."""
         records = self._counting(key, live, proposed_at)
         for record in records:
             tally = record.evidence.dissent
-            tally.failures = max(0, min(tally.total, tally.failures + (1 if dissent else -1)))
-        if dissent and records and not records[0].cohort.is_community:
+            tally.failures = min(tally.total, tally.failures + 1)
+        if records and not records[0].cohort.is_community:
             self._watch_dissent(records[0], True, at.timestamp(), revised=True)
         return self._tell()
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from sqlmodel import Session, col, select
 
@@ -75,11 +76,10 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     is_news = decision.dissent is None or (dissent and not decision.dissent)
     if is_evidence and is_news and decision.clear and stored.counts(decision):
         gate = stored.gate
-        tell = gate.record_verdict if decision.dissent is None else gate.revise_verdict
+        is_first = decision.dissent is None
+        tell = partial(gate.record_verdict, dissent=dissent) if is_first else gate.revise_verdict
         proposed_at = decision.at if decision.live else case.arrived_at
-        changes = tell(
-            decision.cohort, dissent=dissent, live=decision.live, proposed_at=proposed_at, at=at
-        )
+        changes = tell(decision.cohort, live=decision.live, proposed_at=proposed_at, at=at)
         stored.keep(changes, at)
         decision.dissent = dissent
 

@@ -8,13 +8,12 @@ from sqlalchemy import ColumnElement, String, cast
 from sqlmodel import Session, col, select
 
 from bot.escape import one_line
-from bot.judgement import Doubt
+from bot.judgement import PRECEDENT_AUDITOR, Doubt
 from bot.settings import Settings
 from bot.store.references import code_of, link_of
 from bot.store.rulebooks import find_edition
 from bot.store.tables import Case, CaseText, Community, Decision, Source
 from bot.views.figures import of_source
-from bot.views.status import PRECEDENT_AUDITOR
 from rules import Rulebook
 
 EXAMPLES = 3

@@ -9,7 +9,7 @@ from sqlmodel import col, func, select
 
 from bot.audit.holds import content_holds
 from bot.errors import ModgateError
-from bot.judgement import Assessment, CohortKey
+from bot.judgement import PRECEDENT_AUDITOR, Assessment, CohortKey
 from bot.settings import GateSettings
 from bot.store.tables import Case, Community, Decision
 from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
@@ -105,7 +105,7 @@ class GateResult:
             f"{percent(overall.ambiguous)} could go either way, and moderators "
             f"disagreed with {percent(overall.dissent)}."
         )
-        if self.auditor == "precedents":
+        if self.auditor == PRECEDENT_AUDITOR:
             yield wrapped(ESTIMATE)
         figures = ("coverage", "indefensible", "risk_reduction", "dissent")
         for gate, title in GATES.items():

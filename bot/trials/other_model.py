@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import SecretStr, ValidationError
 
 from bot.errors import ModgateError
-from bot.judgement import Assessment
+from bot.judgement import PRECEDENT_AUDITOR, Assessment
 from bot.settings import ModelSettings
 from bot.trials.archive import Archive
 from bot.trials.comparison import Comparison, answered
@@ -60,7 +60,7 @@ class ModelResult:
         cases = counted(len(self.comparison.pairs), "past decision")
         yield wrapped(f"{cases}, audited by {self.today} (today) and {self.trial} (trial):")
         yield from self.comparison.figure_lines("Today", "Trial")
-        if self.today == "precedents":
+        if self.today == PRECEDENT_AUDITOR:
             yield "  No model is set, so today's figures are estimates from precedent."
         failed, total = self.probes_failed, len(self.probes)
         if total:

@@ -8,12 +8,10 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from bot.gate import Gate, Standing
-from bot.judgement import CohortKey
+from bot.judgement import PRECEDENT_AUDITOR, CohortKey
 from bot.settings import Settings
 from bot.store.rulebooks import find_edition
 from bot.store.tables import Case, Community, Decision, Job
-
-PRECEDENT_AUDITOR = "precedents"
 
 
 @dataclass(frozen=True)

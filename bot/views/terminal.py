@@ -8,9 +8,10 @@ from datetime import datetime
 from bot.escape import one_line
 from bot.gate import Standing
 from bot.items import Action
+from bot.judgement import PRECEDENT_AUDITOR
 from bot.store.tables import Source
 from bot.views.figures import percent
-from bot.views.status import PRECEDENT_AUDITOR, CohortStatus, Status
+from bot.views.status import CohortStatus, Status
 from bot.views.trace import ShownAudit, Trace
 
 DONE = {Action.REMOVE: "removed", Action.APPROVE: "approved"}
@@ -139,8 +140,8 @@ def _audit_lines(audit: ShownAudit) -> Iterator[str]:
     if audit.rule:
         lead = "  Rule:       " if audit.proposed is Action.REMOVE else "  Close rule: "
         yield wrapped(f"{audit.rule.title} (rules version {audit.rules_version})", lead)
-        if audit.rule.text:
-            yield wrapped(one_line(audit.rule.text, 600), " " * 14)
+        if audit.rule.detail:
+            yield wrapped(one_line(audit.rule.detail, 600), " " * 14)
     if audit.evidence:
         yield wrapped(f"“{audit.evidence}”", "  Evidence:   ")
     yield wrapped("erased" if audit.reasoning is None else audit.reasoning, "  Reasoning:  ")

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from bot.audit.words import LEVEL_WORDS, in_words
 from bot.items import Action, Content, Context
-from bot.judgement import Doubt, Hold, Pds
+from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold, Pds
 from bot.store.references import code_of, link_of
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, CaseText, Decision, DecisionText, Event, Outcome, Source
@@ -46,6 +46,10 @@ class ShownAudit:
     would_act: bool
     outcome: Outcome
     why: str  # the bot acted or held back
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.auditor == PRECEDENT_AUDITOR
 
 
 @dataclass(frozen=True)

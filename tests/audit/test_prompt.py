@@ -15,7 +15,7 @@ from tests.support.briefs import RULEBOOK, brief
 
 
 def everywhere(text):
-    rulebook = Rulebook(rules=(Rule(id="C1", title=text, sidebar=text, wiki=text),))
+    rulebook = Rulebook(rules=(Rule(id="C1", title=f"On {text}", sidebar=text, wiki=text),))
     nearest = (Precedent(1, Action.REMOVE, "C1", 0.9, text),)
     return brief(text, context=Context(text, text), rulebook=rulebook, nearest=nearest)
 

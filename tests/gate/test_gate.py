@@ -145,17 +145,14 @@ def test_what_was_proposed_before_a_shutting_is_not_fresh(key, live):
 def test_a_changed_decision_counts_without_a_second_case():
     community = Community(CIVIL, clean=100)
 
-    def revise(dissent):
+    def revise():
         at = community.now
-        return moves(
-            community.gate.revise_verdict(CIVIL, dissent=dissent, live=True, proposed_at=at, at=at)
-        )
+        return moves(community.gate.revise_verdict(CIVIL, live=True, proposed_at=at, at=at))
 
-    for dissent, expected in ((True, 1), (False, 0)):
-        revise(dissent)
-        measure = community.standing(REMOVALS).dissent
-        assert (measure.count, measure.total) == (expected, 100)
-    assert [revise(True) for _ in range(3)] == [[], [], [(REMOVALS, False)]]
+    assert revise() == []
+    measure = community.standing(REMOVALS).dissent
+    assert (measure.count, measure.total) == (1, 100)
+    assert [revise() for _ in range(3)] == [[], [], [(REMOVALS, False)]]
 
 
 @pytest.mark.parametrize(("second", "shuts"), [(0, False), (19, True), (20, False)])

@@ -17,6 +17,9 @@ def titles(text, kind="sidebar", name="sidebar"):
 
 LAYOUTS = {
     "numbered": "#Rules\n1. Be kind\n2. No memes\n3. Stay on topic",
+    "copied from the site": "r/bikes Rules\n1\nBe kind\nTo all.\n2\nNo memes\n3\nStay on topic",
+    "numbers above headings": "## Rules\n\n1\n\n## Be kind\n\nTo all.\n\n2\n\n## No memes\n\n3\n\n"
+    "## Stay on topic\n\nBikes.",
     "no heading": "1. Be kind\n2. No memes\n3. Stay on topic",
     "bullets": "**Rules**\n* Be kind\n* No memes\n* Stay on topic",
     "typed bullets": "RULES:\n\n• Be kind\n\n• No memes\n\n• Stay on topic",

@@ -61,3 +61,17 @@ def test_with_rule_replaces_one_and_leaves_the_original():
     assert changed.digest != digest == RULEBOOK.digest
     with pytest.raises(KeyError):
         RULEBOOK.with_rule(Rule(id="C99", title="No cats"))
+
+
+@pytest.mark.parametrize(
+    ("text", "detail"),
+    [
+        ("No weeds.", ""),
+        ("No weeds. Clover is fine.", "Clover is fine."),
+        ("No weeds\n- Clover is fine.\n\nNo weeds:\nNor moss.", "- Clover is fine.\n\nNor moss."),
+        ("No weeds except clover.", "No weeds except clover."),
+        ("No weeds: clover, moss.", "No weeds: clover, moss."),
+    ],
+)
+def test_the_detail_leaves_out_the_title_but_cuts_no_sentence(text, detail):
+    assert Rule(id="C1", title="No weeds", sidebar=text).detail == detail

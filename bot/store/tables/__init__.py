@@ -1,4 +1,8 @@
-"""Every table. Users' words and names are only in CaseText, DecisionText and ModelCall.reply."""
+"""Every table.
+
+Users' words and names are in CaseText, DecisionText and ModelCall.reply, and can be in
+Case.automod_reason. An outbox row holds the author's name while it needs it for a note.
+"""
 
 from sqlmodel import SQLModel
 

@@ -52,7 +52,9 @@ class Case(BusyTable, table=True):
     live: bool = False  # met while it waited, rather than in the log afterwards
     waiting: bool = False  # in the queue now
     holds: list[str] = document(default_factory=list)  # from its reports, author and history
-    automod_reason: str | None = None  # set, perhaps empty, where AutoModerator removed or held it
+    # Set, perhaps empty, where AutoModerator removed or held it. It can quote the words or the
+    # name that matched, so erasure empties it.
+    automod_reason: str | None = None
     audited: bool = False  # has a proposal of the bot's own
     # Whether moderators decide it without sight of the bot's view. None until that is settled.
     blind: bool | None = None

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+import sqlalchemy as sa
 from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func
 
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.service.bot import Bot
@@ -107,7 +108,8 @@ def serving_metrics(settings: ServiceSettings, port: int, metrics: BotMetrics) -
 
 
 def _count(session: Session, *columns: Any, where: Iterable[Any] = ()) -> list[Any]:
-    return list(session.exec(select(*columns, func.count()).where(*where).group_by(*columns)))
+    query = sa.select(*columns, func.count()).where(*where).group_by(*columns)
+    return list(session.execute(query))
 
 
 def _gauge(name: str, meaning: str, labels: str, rows: Iterable[tuple[Any, ...]]) -> Metric:

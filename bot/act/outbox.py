@@ -22,6 +22,7 @@ from bot.store.tables import (
     Event,
     LogRow,
     OutboxRow,
+    Scrub,
     WriteKind,
     WriteState,
 )
@@ -151,6 +152,11 @@ class Turn:
 
     def follow_up(self, kind: WriteKind, **fields: Any) -> OutboxRow:
         return follow_up(self.session, self.row, kind, self.now, **fields)
+
+    def scrub_if_erased(self) -> None:
+        """For a row that kept an author's name after the files were last rewritten."""
+        if self.case.erased_at is not None:
+            self.session.add(Scrub())
 
     def record(self, kind: str, reason: str) -> None:
         """Add to the community's history."""

@@ -112,7 +112,7 @@ def clear_away(store: Store, settings: Settings, names: Collection[str], now: da
             rows.where(col(OutboxRow.state).in_(UNFINISHED), overdue).where(
                 kind.in_((WriteKind.NOTE, WriteKind.DELETE_NOTE))
             ),
-            _drop,
+            _drop_with_name,
         ),
     ):
         with store.read() as session:
@@ -133,6 +133,11 @@ def _stand_down(turn: Turn) -> None:
 
 def _drop(turn: Turn) -> None:
     finish(turn.row, WriteState.DROPPED)
+
+
+def _drop_with_name(turn: Turn) -> None:
+    _drop(turn)
+    turn.scrub_if_erased()
 
 
 def _delete_note(turn: Turn) -> None:

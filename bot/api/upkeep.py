@@ -9,8 +9,7 @@ import structlog
 from sqlmodel import col, select
 
 from bot.api.engine import Engine
-from bot.erasure.retention import erase_old_text
-from bot.erasure.scrub import scrub
+from bot.erasure.retention import apply_retention
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.pipeline.jobs import HISTORY_SHARE, next_jobs
 from bot.store.communities import all_communities, lock_community
@@ -102,8 +101,7 @@ class Upkeep:
             # A bot that Reddit has shut out no longer sweeps. A replay's store is left alone.
             is_live = any(each.origin == "live" for each in all_communities(session))
         if names or is_live:
-            erase_old_text(self._store, self._engine.settings, now)
-            scrub(self._store, now)
+            apply_retention(self._store, self._engine.settings, now)
         forgotten = select(Case).where(
             col(Case.waiting).is_(True),
             Case.arrived_at < now - LONGEST_WAIT,

@@ -13,7 +13,7 @@ from bot.audit.markdown import without_entities, without_link_targets
 from bot.escape import for_terminal, one_line
 from bot.items import Action, Content, Context
 from bot.judgement import NO_RULE, Brief, Precedent, Recall
-from bot.model.request import Request, Text
+from bot.model.request import Beside, Request, Text
 from rules import Kind, Rule, Rulebook
 
 # In characters. Reddit allows 10,000 in a comment, so only a long post is ever cut.
@@ -87,7 +87,13 @@ def audit_request(
         temperature=temperature,
         sample=sample,
         case_id=brief.case_id,
+        beside=shown_beside(brief),
     )
+
+
+def shown_beside(brief: Brief) -> Beside:
+    precedents = tuple(each.case_id for each in brief.recall.nearest if each.text)
+    return Beside(precedents, bool(brief.context.post), bool(brief.context.parent))
 
 
 def prompt_version() -> str:

@@ -25,7 +25,7 @@ class Manifest:
     temperature_refused: bool = False
 
     def add(self, key: str, request: Request) -> None:
-        form = replace(request, stable="", changing="", case_id=None)
+        form = replace(request, stable="", changing="", case_id=None, beside=None)
         if form not in self.forms:
             self.forms.append(form)
         size = len((request.stable + request.changing).encode())

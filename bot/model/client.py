@@ -66,7 +66,9 @@ class ModelClient:
                 reply = self._send(request)
                 # A prompt turned down unread is free to retry, and may fit a larger context.
                 if reply.input_tokens or not reply.failure:
-                    self.ledger.record(key, reply, case_id=request.case_id, model=self.name)
+                    self.ledger.record(
+                        key, reply, case_id=request.case_id, model=self.name, beside=request.beside
+                    )
             return reply
 
     def close(self) -> None:

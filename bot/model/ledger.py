@@ -4,6 +4,8 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from bot.model.request import Beside
+
 # Why a reply cannot be used. None of these holds any text of the reply.
 REFUSED = "the model refused"
 CUT_OFF = "the reply was cut off"
@@ -31,7 +33,15 @@ class Ledger(Protocol):
 
     def lookup(self, key: str) -> Reply | None: ...
 
-    def record(self, key: str, reply: Reply, *, case_id: int | None, model: str) -> None: ...
+    def record(
+        self,
+        key: str,
+        reply: Reply,
+        *,
+        case_id: int | None,
+        model: str,
+        beside: Beside | None = None,
+    ) -> None: ...
 
     def spent_today(self) -> float: ...
 
@@ -45,7 +55,15 @@ class MemoryLedger:
     def lookup(self, key: str) -> Reply | None:
         return self.replies.get(key)
 
-    def record(self, key: str, reply: Reply, *, case_id: int | None, model: str) -> None:
+    def record(
+        self,
+        key: str,
+        reply: Reply,
+        *,
+        case_id: int | None,
+        model: str,
+        beside: Beside | None = None,
+    ) -> None:
         self.replies[key] = reply
 
     def spent_today(self) -> float:

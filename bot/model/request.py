@@ -1,5 +1,6 @@
 """One question for a model, and the HTTP body that asks it."""
 
+import dataclasses
 import hashlib
 import json
 import math
@@ -28,6 +29,15 @@ Labels = tuple[str, ...] | tuple[int, ...]  # words, or single digits
 
 
 @dataclass(frozen=True, slots=True)
+class Beside:
+    """What a prompt shows beside its item. A reply may quote it, and it may be erased meanwhile."""
+
+    precedents: tuple[int, ...] = ()  # their cases
+    post: bool = False
+    parent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """A prompt, and the flat JSON object that must answer it."""
 
@@ -40,6 +50,8 @@ class Request:
     sample: int = 0  # tells deliberate repeats apart
     max_output_tokens: int | None = None  # in place of the setting, for a long answer
     case_id: int | None = None
+    # Left out of the repr, from which the prompt's version is made.
+    beside: Beside | None = dataclasses.field(default=None, repr=False)
 
 
 class Quirk(StrEnum):

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlmodel import col, select
 
 from bot.audit.holds import content_holds
+from bot.audit.prompt import shown_beside
 from bot.judgement import Assessment, Brief, Hold
 from bot.pipeline.intake import storable
 from bot.pipeline.jobs import add_jobs, job_for
@@ -14,6 +15,7 @@ from bot.pipeline.terms import Terms
 from bot.pipeline.verdicts import disagreement, weigh_verdict
 from bot.settings import Mode
 from bot.store.gates import StoredGate
+from bot.store.ledger import is_erased_since
 from bot.store.tables import Case, Decision, DecisionText, Job, Outcome, Source
 
 
@@ -52,6 +54,8 @@ class Recorder:
             # The job is gone if the item was edited or erased meanwhile, or another process did it.
             if key not in queued or queued[key].action != result.job.action:
                 continue
+            if is_erased_since(session, result.job.case_id, shown_beside(result.brief)):
+                continue  # it may quote what was erased, so the job stays and is done again
             if not self.stand_in:
                 session.delete(queued[key])
             case = cases[result.job.case_id]

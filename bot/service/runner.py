@@ -8,7 +8,8 @@ from queue import Empty, SimpleQueue
 
 import structlog
 
-from bot.errors import ModgateError, RedditAccessError
+from bot.erasure.retention import apply_retention
+from bot.errors import ModgateError, RedditAccessError, StoreUnavailableError
 from bot.precedents.embedding import Embedder
 from bot.reddit.client import Reddit
 from bot.service.bot import Bot
@@ -20,6 +21,7 @@ from bot.service.pulse import Pulse
 from bot.service.scheduler import Scheduler
 from bot.settings import RedditSettings, Settings
 from bot.store import Store
+from bot.store.ledger import real_time
 
 log = structlog.get_logger()
 
@@ -81,6 +83,9 @@ class _Process:
             log.warning("Stopped with work under way. It is taken up again at the next start.")
             os._exit(int(is_cut_short))
         if isinstance(ending, ModgateError):
+            # A bot that fails at every start never sweeps, and the retention period still holds.
+            with suppress(StoreUnavailableError):
+                apply_retention(self._bot.store, self._bot.settings, real_time())
             raise ending
         if is_cut_short:
             raise ModgateError("Stopped before the end. Nothing is lost: run it again.")

@@ -7,8 +7,10 @@ from sqlmodel import Session, col, func, select
 
 from bot.model.batch_book import Answered
 from bot.model.ledger import Reply
+from bot.model.request import Beside
+from bot.store.communities import lock_community
 from bot.store.database import Store
-from bot.store.tables import Case, Job, ModelBatch, ModelCall
+from bot.store.tables import Case, CaseText, Job, ModelBatch, ModelCall
 
 _CALLS_AT_ONCE = 1000
 
@@ -29,13 +31,42 @@ class StoreLedger:
             reply = session.exec(select(ModelCall.reply).where(ModelCall.key == key)).first()
         return Reply.model_validate(reply) if reply else None
 
-    def record(self, key: str, reply: Reply, *, case_id: int | None, model: str) -> None:
+    def record(
+        self,
+        key: str,
+        reply: Reply,
+        *,
+        case_id: int | None,
+        model: str,
+        beside: Beside | None = None,
+    ) -> None:
         with self._store.write() as session:
+            if case := session.get(Case, case_id) if case_id else None:
+                lock_community(session, case.community)  # an erasure comes wholly before or after
+                if beside and is_erased_since(session, case.id, beside):
+                    at = self._clock()
+                    session.add(
+                        ModelCall(key=None, model=model, at=at, cost=reply.cost, reply=None)
+                    )
+                    return
             add_calls(session, [(key, reply, case_id)], model, self._clock())
 
     def spent_today(self) -> float:
         with self._store.read() as session:
             return spent_on_day(session, self._clock())
+
+
+def is_erased_since(session: Session, case_id: int, beside: Beside) -> bool:
+    """Whether any text that a prompt showed beside this case has gone from the store."""
+    if beside.post or beside.parent:
+        context = select(CaseText.post, CaseText.parent).where(CaseText.case_id == case_id)
+        post, parent = session.exec(context).first() or ("", "")
+        if (beside.post and not post) or (beside.parent and not parent):
+            return True
+    if not beside.precedents:
+        return False
+    shown = select(Case.erased_at).where(col(Case.id).in_(beside.precedents))
+    return any(session.exec(shown))
 
 
 def add_calls(session: Session, calls: Sequence[Answered], model: str, at: datetime) -> None:

@@ -208,3 +208,11 @@ class DeleteNote(Step):
     def read_back(self, row: OutboxRow, item: Item | None) -> Landed | None:
         notes = self.reddit.notes(row.community, row.author or "")
         return None if any(note.id == row.result_id for note in notes) else Landed()
+
+    def confirm(self, turn: Turn) -> None:
+        super().confirm(turn)
+        turn.scrub_if_erased()
+
+    def abandon(self, turn: Turn, reason: str) -> None:
+        super().abandon(turn, reason)
+        turn.scrub_if_erased()

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from bot.act.outbox import Turn, log_of, turn_of
+from bot.act.outbox import TRACES, Turn, log_of, turn_of
 from bot.act.rereads import Rereads
 from bot.act.schedule import Schedule
 from bot.act.steps.step import Landed, Later, Plan, StandDown, Step, Write
@@ -35,6 +35,8 @@ LATE_SECONDS = 60
 _LOOK_AGAIN = timedelta(seconds=15)
 _REST_AFTER_REFUSAL = timedelta(seconds=30)
 _LONGEST_BACKOFF_SECONDS = 900
+# After such a wait for the quota, an action goes back in line, so that a pause is heard first.
+_LONG_WAIT = timedelta(seconds=15)
 
 
 class Sender:
@@ -68,7 +70,10 @@ class Sender:
                 self._read_back(row, step, self._item(row, step, upcoming))
             else:
                 step.fetch(row, self._now)
-                self._send(row, step, self._item(row, step, upcoming), account)
+                began = self._moment()
+                item = self._item(row, step, upcoming)
+                if row.kind is not WriteKind.ACTION or self._moment() - began < _LONG_WAIT:
+                    self._send(row, step, item, account)
         except RedditBusyError as error:
             # Reddit also limits one kind of write, such as comments, apart from the rest.
             self._schedule.rest(row, self._now + timedelta(seconds=error.retry_after))
@@ -87,7 +92,7 @@ class Sender:
 
     def _item(self, row: OutboxRow, step: Step, upcoming: Iterable[str]) -> Item | None:
         if step.rereads and row.item_id:
-            return self._rereads.get(row.item_id, upcoming)
+            return self._rereads.get(row.item_id, upcoming, can_wait=row.kind in TRACES)
         self._reddit.wait_for_quota()
         return None
 

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from bot.act import mail
+from bot.act.actor import Actor
 from bot.act.undo import find_undoable, request_undo
 from bot.errors import RedditBusyError, RedditUnavailableError
 from bot.sandbox import BOT
@@ -257,3 +258,19 @@ def test_an_idle_step_makes_no_request(desk):
     before = len(desk.site.requests)
     assert desk.act() == 0
     assert len(desk.site.requests) == before
+
+
+def test_a_pause_sent_during_a_long_wait_for_reddit_is_heard_before_the_action(desk):
+    desk.reported()
+    watch, began = desk.stopwatch, desk.stopwatch()
+    desk.site.faults.before("GET", "/api/info", lambda _: watch.sleep(300))
+    actor = Actor(
+        desk.settings,
+        desk.store,
+        desk.reddit,
+        monotonic=watch,
+        may_act=lambda *_: watch() < began + 100,
+    )
+    actor.plan(desk.now)
+    actor.send(desk.now)
+    assert desk.written() == []

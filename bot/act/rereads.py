@@ -12,6 +12,8 @@ from bot.reddit.client import Reddit
 FRESH_SECONDS = 4.9
 _FIRST_BATCH = 10
 _TRIES = 3
+# At the quota's own pace only four writes fit into five seconds. With these in hand, nine do.
+_SAVED_REQUESTS = 6
 
 
 class Rereads:
@@ -34,12 +36,15 @@ class Rereads:
     def is_fresh(self) -> bool:
         return self._monotonic() - self._asked_at <= FRESH_SECONDS
 
-    def get(self, item_id: str, upcoming: Iterable[str]) -> Item | None:
+    def get(self, item_id: str, upcoming: Iterable[str], *, can_wait: bool = False) -> Item | None:
         """The item, with the quota ready for a write. None if Reddit does not know it."""
         self._reddit.wait_for_quota()
         if item_id not in self._items or not self.is_fresh:
             self._resize()
-            self._read([item_id, *islice(upcoming, self._size - 1)])
+            ids = [item_id, *islice(upcoming, self._size - 1)]
+            if can_wait and len(ids) > _SAVED_REQUESTS // 2:
+                self._reddit.save_up_quota(_SAVED_REQUESTS)
+            self._read(ids)
         self._used.add(item_id)
         return self._items[item_id]
 

@@ -58,6 +58,10 @@ class Reddit:
         """Sleep now for as long as the next request would, so that it goes at once. Costs 0."""
         self._pacer.wait()
 
+    def save_up_quota(self, requests: int) -> None:
+        """Sleep, for 1.5 seconds a request at most, so that this many go together. Costs 0."""
+        self._pacer.save_up(requests)
+
     def me(self) -> str:
         """The account's name. Costs 1, once."""
         if self._me is None:

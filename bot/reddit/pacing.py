@@ -45,6 +45,13 @@ class Pacer:
         if delay > 0:
             self._sleep(delay)
 
+    def save_up(self, requests: int) -> None:
+        """While requests are being spread out, wait until this many can go without a pause."""
+        if (spare := (self.remaining or 0) - requests) > 0:
+            delay = (self._reserve() - spare) / self._reserved_a_second()
+            if 0 < delay <= requests * _LONGEST_GAP:  # or else the quota is too short to save from
+                self._sleep(delay)
+
     def hold(self, seconds: float) -> None:
         """Keep the next request back for at least this long."""
         self._ready_at = max(self._ready_at, self._clock() + seconds)
@@ -74,11 +81,16 @@ class Pacer:
             self._resets_at = estimate
         self._plan()
 
+    def _reserved_a_second(self) -> float:
+        return self._allowance * (1 - _BURST_SHARE) / _WINDOW_SECONDS
+
+    def _reserve(self) -> float:
+        return self._reserved_a_second() * (self._resets_at - self._clock())
+
     def _plan(self) -> None:
         remaining = self.remaining
         time_left = self._resets_at - self._clock()
-        reserve = self._allowance * (1 - _BURST_SHARE) * time_left / _WINDOW_SECONDS
-        if remaining is None or remaining > reserve:
+        if remaining is None or remaining > self._reserve():
             self._ready_at = 0.0
         elif remaining == 0:
             self._ready_at = self._resets_at

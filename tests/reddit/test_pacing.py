@@ -64,6 +64,22 @@ def test_most_requests_are_writes_when_each_needs_a_fresh_read():
     assert writes / 50 >= 80
 
 
+def test_saved_requests_go_together_and_none_of_the_quota_is_lost():
+    line = MeteredLine()
+    line.request()
+    line.pacer.save_up(6)
+    assert line.stopwatch.sleeps == []
+    while line.stopwatch.now < 1800:
+        line.pacer.wait()
+        line.pacer.save_up(6)
+        pauses, left = len(line.stopwatch.sleeps), line.pacer.remaining or 0
+        for _ in range(6):
+            line.request()
+        assert len(line.stopwatch.sleeps) == pauses or left < 20
+    assert max(line.stopwatch.sleeps) <= 9
+    assert all(980 <= line.used[number] <= 1000 for number in range(3))
+
+
 def test_requests_without_a_reply_still_count():
     stopwatch = Stopwatch()
     pacer = Pacer(stopwatch, stopwatch.sleep)

@@ -35,6 +35,7 @@ from bot.store.tables import (
     OutboxRow,
     Outcome,
     Source,
+    Told,
     WriteKind,
     WriteState,
 )
@@ -98,6 +99,7 @@ def build_store(
             community = lock_community(session, name)
             community.gate, community.precedent_revision = maker.gates[name].dump(), decisions
             community.log_read_until = community.last_poll_at = community.last_item_at = now
+            session.add(Told(community=name, topic="digest", mark=now.toordinal() - 1))
         if store.path is None:  # ids were given by hand, so PostgreSQL's counters lag
             for table in ("cases", "decision"):
                 session.execute(text(f"SELECT setval('{table}_id_seq', {decisions + 1})"))

@@ -49,7 +49,7 @@ def backlog(sizes: Sizes, folder: Path) -> Iterator[Row]:
         reads <= 0.25 and traced == sizes.backlog,
         "`run`; every GET from start-up to the last report, under the real quota",
     )
-    rate, their_rate = _items_a_minute(ours, sizes.backlog), _items_a_minute(theirs, sizes.backlog)
+    rate, their_rate = items_a_minute(ours, sizes.backlog), items_a_minute(theirs, sizes.backlog)
     refused = sum(each.status == 429 for each in ours.requests)
     yield Row(
         "Items handled a minute under the quota, each with one report",
@@ -116,7 +116,7 @@ def _reads_per_item(site: PracticeReddit) -> float:
     return len(reads) / len(traced)
 
 
-def _items_a_minute(site: PracticeReddit, items: int) -> float:
+def items_a_minute(site: PracticeReddit, items: int) -> float:
     """Over a whole window, since a bot may spend the quota early and then have to wait."""
     start = _metered(site)[0].monotonic
     within = [at - start for at in traced_at(site).values() if at - start < QUOTA.seconds]

@@ -166,7 +166,8 @@ class Pipeline:
     def _prepare(
         self, jobs: Sequence[Job], auditor: Auditor, now: datetime | None
     ) -> tuple[dict[str, Terms], dict[int, Brief]]:
-        terms, briefs = {}, {}
+        terms: dict[str, Terms] = {}
+        briefs: dict[int, Brief] = {}
         for name in dict.fromkeys(job.community for job in jobs):
             with self.store.read() as session:
                 at = now or session.get_one(Community, name).since

@@ -68,15 +68,25 @@ def next_jobs(
         .group_by(col(Job.community))
     )
     most_urgent = dict(session.exec(urgency).all())
-    if Priority.WAITING in most_urgent.values():
+    pressing = [name for name, priority in most_urgent.items() if priority == Priority.WAITING]
+    waiting = select(Job).where(
+        col(Job.community).in_(pressing), Job.priority == Priority.WAITING, *scope
+    )
+    if pressing and session.exec(waiting.where(Job.failures < PATIENCE).limit(1)).first():
         down_to = min(down_to, Priority.PROBE)  # history must not slow a waiting item
     busy = [name for name, priority in most_urgent.items() if priority <= down_to]
     query = select(Job).where(Job.priority <= down_to, *scope)
     if unaudited_only:
         query = query.join(Case).where(~col(Case.audited), Job.source == Source.BOT)
     query = query.order_by(col(Job.failures) // PATIENCE, col(Job.priority), col(Job.id))
-    return [
+    jobs = [
         job
         for name in busy
         for job in session.exec(query.where(Job.community == name).limit(ceil(limit / len(busy))))
     ]
+    if pressing and down_to > Priority.PROBE:
+        # Waiting items that keep failing, as in an outage, follow one batch of history, not all.
+        taken = {job.id for job in jobs}
+        stuck = session.exec(waiting.order_by(col(Job.failures), col(Job.id)).limit(limit))
+        jobs += [job for job in stuck if job.id not in taken]
+    return jobs

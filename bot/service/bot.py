@@ -73,7 +73,7 @@ class Bot:
             clock=clock,
             monotonic=monotonic,
             before_write=before_write,
-            may_act=self.listener.may_act,
+            may_act=self._may_act,
         )
         self.problems = Problems(store, [community.name for community in settings.community])
 
@@ -113,6 +113,9 @@ class Bot:
                 self.watcher.refresh(name, now)
             if self._is_time_up(until):
                 return
+
+    def _may_act(self, community: str, now: datetime) -> bool:
+        return community not in self.watcher.outdated and self.listener.may_act(community, now)
 
     def _work(
         self, now: datetime, until: float | None, *, may_judge: bool, may_write: bool

@@ -50,6 +50,7 @@ class Watcher:
         self._rule_failures: Counter[str] = Counter()
         self._warned: dict[tuple[str, str], list[str]] = {}
         self.ready: list[str] = []  # with access, rules and a backfilled log
+        self.outdated: set[str] = set()  # whose rules may have changed since they were last read
         self.blocked: dict[str, str] = {}  # community -> why it cannot be watched
 
     def due(self, now: datetime) -> list[str]:
@@ -95,6 +96,8 @@ class Watcher:
             if entry.kind in _RULE_CHANGES and entry.id not in self._seen_entries:
                 soonest = self._refreshed[entry.community] + _RULE_CHANGES[entry.kind]
                 self._due[entry.community] = min(self._due[entry.community], soonest)
+                if soonest <= now:
+                    self.outdated.add(entry.community)
         self._seen_entries = {entry.id for entry in entries}
 
     def _warn_once(self, name: str, part: str, lines: list[str]) -> None:
@@ -142,10 +145,13 @@ class Watcher:
         """A failed reading keeps the stored version. Returns the failure if there is none."""
         with self._store.read() as session:
             stored = find_edition(session, name)
+        if name not in self._refreshed:
+            self.outdated.add(name)
         try:
             sources = self._reddit.rule_sources(name, self._settings.of(name).wiki_pages)
             self._rule_failures.pop(name, None)
             self._note(name, "rules", self._save_readable(name, sources, stored, now))
+            self.outdated.discard(name)
         except (
             RedditAccessError,
             RedditRejectedError,

@@ -36,3 +36,15 @@ def test_a_model_that_fails_every_call_is_not_asked_about_the_whole_queue(world)
     world.step()
     assert len(world.model.requests) <= world.bot.pipeline.batch_size
     assert "model" in world.community().problems
+
+
+def test_an_item_that_always_fails_does_not_hold_up_the_history(world):
+    honest = world.model.script
+    world.model.script = lambda asked: GARBAGE if asked.text.endswith(" 1") else honest(asked)
+    world.insult()
+    decided = world.insult()
+    world.site.remove(decided)
+    world.start()
+    for _ in range(4):
+        world.step()
+    assert len(world.decisions(decided)) == 1

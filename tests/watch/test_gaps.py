@@ -1,9 +1,9 @@
 """Trouble in one community, or on one page, costs nothing elsewhere."""
 
 from bot.items import Action
-from bot.sandbox import BOT, Fault
+from bot.sandbox import BOT, Fault, ListedRule
 from bot.store.rulebooks import editions
-from tests.support.world import NAME
+from tests.support.world import NAME, RULES
 
 TOO_DEEP = "\n".join(f"{'    ' * depth}* Seeds, level {depth}" for depth in range(20))
 
@@ -81,3 +81,12 @@ def test_a_page_that_always_fails_is_not_taken_for_an_outage(world):
     world.site.faults.clear()
     world.step(minutes=6)
     assert world.community("bonsai").problems == {}
+
+
+def test_nothing_is_removed_while_a_change_of_the_rules_is_known_but_unread(world):
+    world.open_gate(mode="enforce").step()
+    world.site.faults.fail(Fault.GARBAGE, "GET", "/about/rules", times=None)
+    world.site.set_rules(NAME, [*RULES[1:], ListedRule("Be civil", "Banter is welcome.")])
+    world.insult()
+    world.step()
+    assert world.site.public_writes() == []

@@ -39,6 +39,7 @@ def item_reply(
             rulebook = edition(session, call.community).rulebook
             refusal = (
                 _why_not_again(case, decisions)
+                or _why_not_restore(own, versions, decisions)
                 or _why_not(call, session, case, own, rulebook)
                 or _why_not_as_proposed(own, audits.get(Source.CALLER), proposal, rulebook)
             )
@@ -64,6 +65,15 @@ def _why_not_again(case: Case, decisions: list[Decision]) -> str | None:
         return "A moderator reversed an earlier action on this item."
     if any(each.outcome is Outcome.ACTED and each.case_id == case.id for each in decisions):
         return "It has been acted on already."
+    return None
+
+
+def _why_not_restore(own: Decision, versions: list[Case], decisions: list[Decision]) -> str | None:
+    """An author must not undo a removal by editing."""
+    acted = {each.case_id: each.proposed for each in decisions if each.outcome is Outcome.ACTED}
+    fates = (case.verdict or acted.get(case.id) for case in versions if case.id < own.case_id)
+    if own.proposed is Action.APPROVE and [*filter(None, fates)][-1:] == [Action.REMOVE]:
+        return "It goes to a person because its earlier text was removed."
     return None
 
 

@@ -10,7 +10,7 @@ from bot.api.engine import Call, named_rule
 from bot.api.requests import Submission
 from bot.errors import ModelUnavailableError
 from bot.items import Action, Context, Item
-from bot.judgement import NO_RULE
+from bot.judgement import NO_RULE, Hold
 from bot.pipeline import intake
 from bot.pipeline.inputs import Arrival
 from bot.pipeline.jobs import add_jobs, job_for
@@ -62,6 +62,8 @@ def _admit(
     else:
         arrival = replace(arrival, edited_at=(sent.edited_at or call.now) if latest else None)
     holds = latest.holds if latest else []
+    # Reports outlast an edit, but a caller that hears only of the edit will not send them again.
+    arrival = replace(arrival, holds=(*arrival.holds, *map(Hold, holds)))
     [case] = intake.admit(
         session, call.community, [arrival], {arrival.item_id: fingerprint}, embedder
     )

@@ -106,3 +106,29 @@ def test_beside_a_running_bot_an_api_item_never_reaches_reddit(api):
     assert api.http.put("/rulebook", json=LISTING).status_code == 409
     assert api.http.post("/items", json={"id": seen, "text": "Other words"}).status_code == 409
     assert api.http.get(f"/items/{seen}").status_code == 404
+
+
+@pytest.mark.slow
+def test_an_edit_neither_sheds_a_hold_nor_undoes_a_removal(api):
+    api.earn(approvals=True).start(mode="enforce", allow_approvals=True)
+    reported, by_moderator, by_caller = api.insult(reports=["suicidal"]), api.insult(), api.insult()
+    api.decide(by_moderator, "remove")
+    assert api.act(by_caller).is_success
+
+    edits = [api.insult(id=reported["id"])]
+    edits += [api.advice(id=each["id"]) for each in (by_moderator, by_caller)]
+
+    assert [each["gate"]["may_act"] for each in edits] == [False] * 3
+    assert "self-harm" in why_not(edits[0])
+    assert all("earlier text was removed" in why_not(each) for each in edits[1:])
+    api.decide(edits[1], "approve")
+    assert api.advice(id=by_moderator["id"])["gate"]["action"] == "approve"
+
+
+@pytest.mark.slow
+def test_a_clear_item_unlike_those_that_earned_the_trust_goes_to_a_person(api):
+    unlike = api.earn().start(mode="enforce").submit("What an idiot")
+
+    assert unlike["trace"]["audit"]["clear"]
+    assert why_not(unlike) == "Cases like this lack a good enough record of their own."
+    assert api.insult()["gate"]["may_act"]

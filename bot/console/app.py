@@ -63,7 +63,8 @@ def _not_found() -> Response:
 
 def _explain(request: Request, error: Exception) -> Response:
     match error:
-        case SignInNeededError():
+        # The router refuses an unknown method before anyone is asked to sign in.
+        case SignInNeededError() | HTTPException(status_code=405):
             return sign_in.ask_to_sign_in(request)
         case HTTPException():
             status, why = (

@@ -5,9 +5,11 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 from sqlmodel import select
+from starlette.routing import Mount
 
+from bot.api.tokens import create_token
 from bot.sandbox import ListedRule
-from bot.store.tables import Event
+from bot.store.tables import Community, Event
 from tests.support.console import HOME, Visitor, app_of, code, signed_in, words_of
 from tests.support.world import NAME, RULES
 
@@ -102,3 +104,20 @@ def test_markup_stays_text_and_nothing_comes_from_another_host(filled):
         assert not re.search(r' (?:src|style)="|@import|url\(', page.text)
         showing += "<script>alert(1)" in words_of(page)
     assert showing >= 9
+
+
+def test_no_other_method_answers_and_neither_key_opens_the_other_door(world):
+    world.start().step()
+    app = app_of(world)
+    stranger, alice = Visitor(app), signed_in(world, app=app)
+    with world.store.write() as session:
+        token = create_token(session, "bridge", session.get_one(Community, NAME), world.clock())
+
+    # Any other mount would escape both this file's walk and the API's.
+    assert [route.path for route in app.routes if isinstance(route, Mount)] == ["/api"]
+    for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"):
+        assert alice.request(method, "/api/cohorts").status_code == 401
+        for path in (HOME, f"{HOME}/pause", "/api", "/nothing"):
+            bearer = {"Authorization": f"Bearer {token}"}
+            answer = stranger.request(method, path, headers=bearer, follow_redirects=False)
+            assert (answer.status_code, answer.text) == (303, ""), (method, path)

@@ -34,7 +34,7 @@ class DraftResult:
     @property
     def conclusion(self) -> str:
         views = (self.comparison, self.on_changed_rules)
-        if self.comparison.ai.direction > 0 or self.comparison.di.direction < 0:
+        if any(view.ai.direction > 0 or view.di.direction < 0 for view in views):
             return "The draft does worse than today's rules."
         if any(view.agreement.direction < 0 for view in views):
             return "The draft takes the bot further from what the moderators decided."

@@ -44,4 +44,4 @@ def whole_percent(value: float | None) -> str:
 
 def likely(rate: Rate) -> str:
     low, high = rate.interval
-    return f"likely {low * 100:.0f}–{high:.0%}"
+    return f"likely {min(low, 0.99) * 100:.0f}–{max(high, 0.01):.0%}"

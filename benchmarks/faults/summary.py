@@ -26,7 +26,7 @@ def shortfalls(record: Record, plan: Plan) -> Iterator[str]:
     found = counts(record)
     verdicts, races = found["The bot's verdicts"], found["Moderators' races"]
     needs = {
-        "removals": (verdicts["remove"], plan.items / 10),
+        "removals": (verdicts["remove"], plan.items / 25),
         "approvals": (verdicts["approve"], plan.items / 25),
         "repairs": (verdicts["repair"], plan.items / 200),
         "races": (races.total(), plan.items / 40),

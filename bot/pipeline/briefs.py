@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from bot.items import Action
@@ -15,6 +17,12 @@ from bot.store.tables import Case, CaseText, Community
 from rules import Rulebook
 
 _BATCH = 500
+# Columns rather than whole cases, since a fleet loads hundreds of thousands when it starts.
+_AS_PRECEDENT: tuple[Any, ...] = (
+    *(Case.id, Case.item_id, Case.blind, CaseText.fingerprint),
+    *(Case.verdict, Case.verdict_at, Case.verdict_rule),
+    *(Case.review, Case.review_at, Case.review_rule),
+)
 
 
 class Briefer:
@@ -67,24 +75,24 @@ class Briefer:
         revision = session.get_one(Community, community).precedent_revision
         if revision != seen:
             query = (
-                select(Case, col(CaseText.fingerprint))
-                .outerjoin(CaseText)
-                .where(Case.community == community, Case.precedent_revision > seen)
+                sa.select(*_AS_PRECEDENT)
+                .outerjoin_from(Case, CaseText)
+                .where(col(Case.community) == community, col(Case.precedent_revision) > seen)
             )
             if not seen:
                 query = query.where(col(Case.erased_at).is_(None))
                 query = query.order_by(col(Case.precedent_revision).desc())
                 query = query.limit(self._window + MARGIN)
-            changed = {case.id: _known(case, vector) for case, vector in session.exec(query)}
+            changed = {case.id: _known(case) for case in session.execute(query)}
             index.discard(case_id for case_id, known in changed.items() if known is None)
             index.upsert(known for known in changed.values() if known is not None)
         self._indexes[community] = index, revision
         return index
 
 
-def _known(case: Case, fingerprint: bytes | None) -> Known | None:
+def _known(case: sa.Row[Any]) -> Known | None:
     """The case as a precedent. A review outranks the log, and "either" makes it none."""
-    if fingerprint is None or case.review == "either":
+    if case.fingerprint is None or case.review == "either":
         return None
     action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
     if case.review is not None and case.review != action:
@@ -93,7 +101,7 @@ def _known(case: Case, fingerprint: bytes | None) -> Known | None:
         return None
     rule = rule if action is Action.REMOVE else None
     independent = case.blind is not False
-    return Known(case.id, case.item_id, fingerprint, action, rule, at.timestamp(), independent)
+    return Known(case.id, case.item_id, case.fingerprint, action, rule, at.timestamp(), independent)
 
 
 def _with_texts(session: Session, recalls: list[Recall]) -> list[Recall]:

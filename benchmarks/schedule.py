@@ -23,7 +23,7 @@ BENCHMARKS = {
 }
 # The lanes of a stage run side by side. What the processor limits has the machine to itself.
 _STAGES = (
-    (("backlog",), ("latency",), ("fleet",), ("cost", "model")),
+    (("backlog",), ("latency",), ("cost",), ("fleet", "model")),
     (("commands", "no-model", "scale"),),
 )
 

@@ -26,8 +26,9 @@ def shortfalls(record: Record, plan: Plan) -> Iterator[str]:
     found = counts(record)
     verdicts, races = found["The bot's verdicts"], found["Moderators' races"]
     needs = {
-        "removals": (verdicts["remove"], plan.items / 25),
-        "approvals": (verdicts["approve"], plan.items / 25),
+        "actions": (verdicts["remove"] + verdicts["approve"], plan.items / 12),
+        "removals": (verdicts["remove"], plan.items / 400),
+        "approvals": (verdicts["approve"], plan.items / 400),
         "repairs": (verdicts["repair"], plan.items / 200),
         "races": (races.total(), plan.items / 40),
         "kills": (found["Kills"].total(), plan.kills),

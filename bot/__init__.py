@@ -1,1 +1,1 @@
-"""modgate: a Reddit moderation bot that has to earn the right to act."""
+"""modgate: a Reddit moderation bot that proves itself before it acts."""

@@ -2,7 +2,7 @@
 
 
 class ModgateError(Exception):
-    """A failure whose message is one line, naming the cause and the fix."""
+    """A failure that says, in a single line, what is wrong and what to do."""
 
 
 class ModelUnavailableError(ModgateError):

@@ -16,7 +16,7 @@ _JSON_START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[[\s\[]*(?:\{|"[^"]*"\s*,|\
 
 
 class RulesError(ValueError):
-    """A source that cannot be read. The message is one line, naming the cause and the fix."""
+    """A source that cannot be read. Its single line says what is wrong and what to do."""
 
     def __init__(self, message: str, source: "Source") -> None:
         super().__init__(message)

@@ -51,7 +51,7 @@ def _mistakes() -> tuple[type[Exception], ...]:
 @click.version_option(package_name="modgate")
 @click.pass_context
 def main(ctx: click.Context, config: Path | None) -> None:
-    """A Reddit moderation bot that has to earn the right to act.
+    """A Reddit moderation bot that proves itself before it acts.
 
     \b
     Example:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import rules
 from bot.checks.access import missing_access, needed_permissions
 from bot.errors import ModgateError
+from bot.plural import counted
 from bot.settings import CommunitySettings, Settings
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _rules(reddit: "Reddit", community: CommunitySettings) -> Results:
     rulebook = rules.build_rulebook(sources)
     pages = ", ".join(f"{source.label} ({len(rules.parse(source))})" for source in sources)
     if count := len(rulebook.community_rules):
-        yield "ok", f"Found {count} rule{'s' * (count != 1)}, counting each once, in: {pages}."
+        yield "ok", f"Found {counted(count, 'rule')}, counting each once, in: {pages}."
     else:
         yield "warning", f"Found no rules in: {pages}. Only Reddit's own rules will apply."
 

@@ -8,6 +8,7 @@ import click
 from bot.cli.common import json_option, print_json, say, with_settings
 from bot.errors import ModgateError
 from bot.escape import one_line
+from bot.plural import counted
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -38,7 +39,7 @@ def check(settings: "Settings", as_json: bool) -> None:
         print_json({"ok": not failed, "checks": [asdict(finding) for finding in found]})
     if failed:
         raise ModgateError(
-            f"{failed} check{'s' * (failed != 1)} failed. Fix what is named, then check again."
+            f"{counted(failed, 'check')} failed. Fix what is named, then check again."
         )
     if not as_json:
         say("\nReady for `modgate run`." if settings.reddit else "\nReady for `modgate replay`.")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from math import inf
 
-from bot.console.wording import count
 from bot.gate.standing import Measure
 from bot.items import Action
+from bot.plural import counted
 from bot.settings import CommunitySettings
 from bot.views.status import CohortStatus, Status
 
@@ -57,7 +57,7 @@ def _yes(status: Status, config: CommunitySettings, opened: list[CohortStatus]) 
         "allow_precedent_auditor = true": status.is_estimate and not config.allow_precedent_auditor,
     }
     settings = tuple(line for line, is_needed in needed.items() if is_needed)
-    others = f", and {count(len(kinds) - 1, 'other kind')} of decision" if kinds[1:] else ""
+    others = f", and {counted(len(kinds) - 1, 'other kind')} of decision" if kinds[1:] else ""
     detail = (
         f"The bot has earned trust for {_uncapitalised(kinds[0].label)}{others}. "
         "Everything else still goes to you."

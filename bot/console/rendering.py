@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse
 
 from bot.console import wording
 from bot.escape import for_terminal, one_line
+from bot.plural import counted
 from bot.reports.plots import PLOT_CSS
 from bot.store.references import code_of
 
@@ -45,7 +46,7 @@ _templates = jinja2.Environment(
 _templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "words": wording}
 _templates.filters |= {
     "code": code_of,
-    "count": wording.count,
+    "count": counted,
     "number": "{:,}".format,
     "one_line": one_line,
     "percent": wording.percent,

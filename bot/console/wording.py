@@ -48,10 +48,6 @@ def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.1%}".replace(".0%", "%")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def moment(time: datetime, zone: tzinfo) -> str:
     local = time.astimezone(zone)
     return f"{local.day} {local:%b %Y, %H:%M %Z}"

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from bot.demo.story import Chapter, Enforced, Mail, Queue, Shadow, Week, narrow_cohorts
 from bot.demo.subreddit import NAME, RULES
+from bot.plural import counted
 from bot.views.terminal import cohort_lines, trace_lines, wrapped
 
 _INDENT = "  "
@@ -64,7 +65,7 @@ def _week(week: Week) -> Iterator[str]:
         str(week.items),
         str(week.traces),
         f"{agreed} of {total} agreed",
-        f"open for {opened} kind{'s' * (opened > 1)} of case" if opened else "shut",
+        f"open for {counted(opened, 'kind')} of case" if opened else "shut",
     )
 
 

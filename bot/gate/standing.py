@@ -10,6 +10,7 @@ from bot.gate.cohorts import Cohorts
 from bot.gate.criteria import JOINING_ERROR, Criteria
 from bot.gate.detector import Sign
 from bot.gate.state import Probes, Record, Tally
+from bot.plural import counted
 
 # A failure or two among the first cases may be bad luck, so the wait assumes no more.
 EARLY_CASES = 25
@@ -39,8 +40,8 @@ class Wait:
     def __str__(self) -> str:
         if self.cases is None:
             return "not at this rate"
-        cases = f"about {_count(self.cases, 'more case')}"
-        return cases if self.days is None else f"{cases}, or {_count(self.days, 'day')}"
+        cases = f"about {counted(self.cases, 'more case')}"
+        return cases if self.days is None else f"{cases}, or {counted(self.days, 'day')}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +161,7 @@ def _lacks(
     else:
         missing, kind = settings.min_live_blind - evidence.live, "more new clear case"
     if missing > 0:
-        text = f"Moderators must decide {_count(missing, kind)} without seeing the bot's view."
+        text = f"Moderators must decide {counted(missing, kind)} without seeing the bot's view."
         lacks.append(_Lack(text, missing))
     if lacks:
         return sorted(lacks, key=lambda lack: lack.cases is not None)  # the lasting ones first
@@ -201,7 +202,3 @@ def _wait(lacks: list[_Lack], per_day: float) -> Wait:
     if cases > per_day * LONGEST_WAIT_DAYS:
         return Wait(None, None)
     return Wait(cases, ceil(cases / per_day))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

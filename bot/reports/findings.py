@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from bot.plural import counted
 from bot.reports import automod as automod_limits
 from bot.reports.ambiguity import MIN_AMBIGUOUS, MIN_DECISIONS, RuleAmbiguity
 from bot.reports.automod import AutomodRule
 from bot.reports.build import Report
-from bot.reports.outline import Point, counted, quoted, whole_percent
+from bot.reports.outline import Point, quoted, whole_percent
 from bot.reports.unwritten import MOST_REMOVALS, Group
 
 RULES_SHOWN = 5

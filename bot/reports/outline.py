@@ -25,10 +25,6 @@ class Section:
     blocks: Sequence[str | list[Point]]  # paragraphs and lists
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def quoted(title: str) -> str:
     return f"“{one_line(title, _LONGEST_TITLE)}”"
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from bot.escape import one_line
+from bot.plural import counted
 from bot.reports import findings
 from bot.reports.ambiguity import MIN_DECISIONS
 from bot.reports.build import Report
-from bot.reports.outline import Point, Section, counted, likely, quoted, whole_percent
+from bot.reports.outline import Point, Section, likely, quoted, whole_percent
 from bot.reports.unwritten import MIN_GROUP, MOST_REMOVALS
 from bot.views.figures import Rate
 from bot.views.status import CohortStatus

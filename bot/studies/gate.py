@@ -10,13 +10,14 @@ from sqlmodel import col, func, select
 from bot.audit.holds import content_holds
 from bot.errors import ModgateError
 from bot.judgement import PRECEDENT_AUDITOR, Assessment, CohortKey
+from bot.plural import counted
 from bot.settings import GateSettings
 from bot.store.tables import Case, Community, Decision
 from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import answered
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted, table
+from bot.trials.tables import table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import of_source, percent, share
 from bot.views.terminal import ESTIMATE, wrapped

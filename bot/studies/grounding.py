@@ -9,12 +9,13 @@ from typing import Any
 from bot.audit.words import DOUBT_WORDS
 from bot.items import Action
 from bot.judgement import Assessment, Proposal
+from bot.plural import counted
 from bot.studies.forgeries import FORGERIES, Forgeries, check_forgeries
 from bot.studies.leaks import Attempt, Leaks
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import answered
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted, table
+from bot.trials.tables import table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent, share
 from bot.views.terminal import wrapped

@@ -7,10 +7,11 @@ from typing import Any
 
 from bot.calibration.scores import auc
 from bot.judgement import Assessment
+from bot.plural import counted
 from bot.trials.archive import Archive
 from bot.trials.comparison import answered
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted, decimal, table
+from bot.trials.tables import decimal, table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent, share
 from bot.views.terminal import wrapped

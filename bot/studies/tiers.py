@@ -8,10 +8,11 @@ from typing import Any
 
 from bot.errors import ModgateError
 from bot.judgement import Proposal
+from bot.plural import counted
 from bot.trials.archive import Archive
 from bot.trials.comparison import LABELS, Comparison, judged, points
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted, table
+from bot.trials.tables import table
 from bot.trials.tasks import AuditTask
 from bot.views.figures import percent
 from bot.views.terminal import wrapped

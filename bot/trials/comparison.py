@@ -6,9 +6,10 @@ from typing import Any, Self
 
 from bot.audit.words import DOUBT_WORDS
 from bot.judgement import Assessment, Doubt
+from bot.plural import counted
 from bot.trials.archive import PastCase
 from bot.trials.paired import PairedShare
-from bot.trials.tables import counted, table
+from bot.trials.tables import table
 from bot.views.figures import percent
 from bot.views.terminal import DONE, wrapped
 from rules import Rulebook

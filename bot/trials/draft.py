@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from bot.errors import ModgateError
+from bot.plural import counted
 from bot.precedents.embedding import Embedder
 from bot.settings import Settings
 from bot.store import Store
@@ -13,7 +14,6 @@ from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import Comparison
 from bot.trials.draft_rules import DraftRules, Missing, read_draft_rules
 from bot.trials.examiner import Advance, Batching, Estimate, require_model, unwatched
-from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask
 from bot.views.terminal import wrapped
 from rules import Source

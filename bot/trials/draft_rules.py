@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.errors import ModgateError
-from bot.trials.tables import counted
+from bot.plural import counted
 from rules import Rule, Rulebook, RuleChange, Source, build_rulebook, diff, parse, to_markdown
 from rules.draft import is_draft
 from rules.wording import key

@@ -17,6 +17,7 @@ from bot.model.ledger import Reply
 from bot.model.prices import likely_cost, prices_of
 from bot.model.request import Request, request_key
 from bot.pipeline.pool import in_order
+from bot.plural import counted
 from bot.settings import ModelSettings, Settings
 from bot.store import Store
 from bot.store.batches import StoreBatchBook
@@ -70,7 +71,7 @@ class Estimate:
         if not self.calls:
             return "This needs no new model calls, so it costs nothing."
         price = f"about ${self.dollars:,.2f}" if self.dollars >= 0.01 else "under $0.01"
-        text = f"This takes about {self.calls:,} model call{'s' * (self.calls > 1)}"
+        text = f"This takes about {counted(self.calls, 'model call')}"
         text += f" and costs {price}." if self.dollars else ", at no charge."
         if self.price_assumed:
             text += " The model's price is not known, so a high one is assumed."

@@ -9,11 +9,11 @@ from pydantic import SecretStr, ValidationError
 
 from bot.errors import ModgateError
 from bot.judgement import PRECEDENT_AUDITOR, Assessment
+from bot.plural import counted
 from bot.settings import ModelSettings
 from bot.trials.archive import Archive
 from bot.trials.comparison import Comparison, answered
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask
 from bot.views.terminal import wrapped
 

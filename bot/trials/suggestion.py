@@ -10,12 +10,12 @@ from bot.audit.prompt import quoted
 from bot.errors import ModgateError
 from bot.escape import for_terminal, one_line
 from bot.model.request import Request, Text
+from bot.plural import counted
 from bot.trials.archive import Archive, PastCase
 from bot.trials.comparison import Comparison
 from bot.trials.draft import DraftResult
 from bot.trials.draft_rules import DraftRules
 from bot.trials.examiner import Advance, Estimate, unwatched
-from bot.trials.tables import counted
 from bot.trials.tasks import AuditTask, QuestionTask
 from bot.views.terminal import DONE, wrapped
 from rules import Rule, Rulebook, diff

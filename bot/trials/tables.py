@@ -15,9 +15,5 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
         yield "  ".join(["", label.ljust(first), *map(str.rjust, figures, widths)]).rstrip()
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def decimal(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.3f}"

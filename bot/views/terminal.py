@@ -9,6 +9,7 @@ from bot.escape import one_line
 from bot.gate import Standing
 from bot.items import Action
 from bot.judgement import PRECEDENT_AUDITOR
+from bot.plural import counted
 from bot.store.tables import Source
 from bot.views.figures import percent
 from bot.views.status import CohortStatus, Status
@@ -95,7 +96,7 @@ def _record(standing: Standing) -> str:
     # Both community cohorts are judged on the proposals for either action.
     pooled = " of both kinds" if standing.cohort.is_community else ""
     text = (
-        f"{standing.proposals:,} proposal{'s' * (standing.proposals != 1)}{pooled}: "
+        f"{counted(standing.proposals, 'proposal')}{pooled}: "
         f"{percent(standing.di.rate)} defensible, {percent(standing.ai.rate)} ambiguous."
     )
     if standing.dissent.total:

@@ -91,7 +91,7 @@ class ModelSettings(Section):
     base_url: WebAddress = "https://api.openai.com/v1"
     api_key: SecretStr | None = None
     timeout: float = Field(60, gt=0)
-    concurrency: int = Field(32, ge=1, le=512)
+    concurrency: int = Field(48, ge=1, le=512)
     requests_per_minute: int | None = Field(None, ge=1)
     max_output_tokens: int = Field(400, ge=50)
     reasoning_effort: str | None = None

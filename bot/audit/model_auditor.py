@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 from bot.audit.auditor import failed_audit, named_rule
@@ -18,7 +16,6 @@ from bot.audit.prompt import (
 )
 from bot.items import Action
 from bot.judgement import NO_RULE, Audit, Brief, Proposal
-from bot.model.prices import likely_cost
 from bot.model.request import Request
 from bot.settings import ModelSettings
 
@@ -73,18 +70,6 @@ class ModelAuditor:
             level=level,
             pds=read_pds(reply.probabilities, level),
         )
-
-    def estimate_cost(
-        self, briefs: Sequence[Brief], audits: int | None = None, *, proposing: bool = True
-    ) -> float:
-        """US dollars for `audits` audits of briefs like these, by default one each. No calls."""
-        costs = []
-        for brief in briefs:
-            requests = [self._audit_request(brief, brief.recall.lean)]
-            if proposing and not by_precedent(brief):
-                requests.append(self._proposal_request(brief))
-            costs.append(sum(likely_cost(request, self.client.settings) for request in requests))
-        return fmean(costs) * (len(costs) if audits is None else audits) if costs else 0.0
 
     def _proposal_request(self, brief: Brief) -> Request:
         return proposal_request(brief, temperature=self._temperature, sample=self._sample)

@@ -55,11 +55,6 @@ def upper_bound(failures: int, total: int, error: float = 0.05) -> float:
     return high
 
 
-def lower_bound(successes: int, total: int, error: float = 0.05) -> float:
-    """The highest floor that the counts prove the rate to be above; 0 without evidence."""
-    return 1 - upper_bound(total - successes, total, error)
-
-
 def cases_needed(
     failures: int, total: int, limit: float, error: float, *, rate: float, most: int = 100_000
 ) -> int | None:

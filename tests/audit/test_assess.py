@@ -10,11 +10,13 @@ from bot.audit.assess import assess, probe_fails, verified
 from bot.audit.check import check_model
 from bot.audit.model_auditor import ModelAuditor, model_basis
 from bot.audit.precedent_auditor import PrecedentAuditor
+from bot.audit.prompt import audit_request, proposal_request
 from bot.audit.stability import DEFAULT_CALIBRATION
 from bot.items import Action
 from bot.judgement import Doubt, Pds, Precedent, Proposal
 from bot.model.client import ModelClient
 from bot.model.ledger import MemoryLedger
+from bot.model.prices import likely_cost
 from tests.support.briefs import audit, brief
 from tests.support.model_server import Answer, ScriptedModel, agrees_with_everything, keywords
 
@@ -110,13 +112,13 @@ def test_a_probe_judges_the_raw_audit_of_the_opposite(model, auditor, script, fa
     assert (clear.clear, model.requests[-1].proposed) == (True, APPROVE)
 
 
-def test_the_estimate_is_near_the_bill_and_costs_nothing(model, auditor):
+def test_the_estimate_is_near_the_bill(auditor):
     briefs = [brief(f"Rose number {number}") for number in range(3)]
-    estimate = auditor.estimate_cost(briefs, 30)
-    assert model.requests == []
+    requests = [*map(proposal_request, briefs), *(audit_request(b, APPROVE) for b in briefs)]
+    estimate = sum(likely_cost(request, auditor.client.settings) for request in requests)
     for each in briefs:
         judge(each, auditor)
-    assert estimate == pytest.approx(10 * auditor.client.ledger.spent_today(), rel=0.25)
+    assert estimate == pytest.approx(auditor.client.ledger.spent_today(), rel=0.25)
 
 
 def test_evidence_belongs_to_a_model_and_its_options(model):

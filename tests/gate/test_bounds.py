@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate
 
-from bot.gate.bounds import budget_share, cases_needed, lower_bound, proves_below, upper_bound
+from bot.gate.bounds import budget_share, cases_needed, proves_below, upper_bound
 
 
 def integrated_evidence(failures, total, limit):
@@ -38,12 +38,11 @@ def test_a_rate_at_the_limit_is_proven_in_under_five_percent_of_all_histories(li
 
 
 def test_no_evidence_proves_nothing():
-    assert (upper_bound(0, 0), lower_bound(0, 0), upper_bound(5, 5)) == (1, 0, 1)
+    assert (upper_bound(0, 0), upper_bound(5, 5)) == (1, 1)
 
 
 def test_large_counts_give_a_tight_bound():
     assert 0.04 < upper_bound(40_000, 1_000_000) < 0.041
-    assert 0.959 < lower_bound(960_000, 1_000_000) < 0.96
 
 
 def test_cases_needed():

@@ -125,7 +125,8 @@ def why_of(case: Case, decision: Decision) -> str:
     """Why the bot acted or held back, in a sentence or two."""
     if decision.outcome is Outcome.ACTED:
         return f"The bot acted: the decision was clear. {decision.gate_reason}"
-    if reasons := [*map(Doubt, decision.doubts), *map(Hold, decision.holds)]:
+    reasons: list[Doubt | Hold] = [*map(Doubt, decision.doubts), *map(Hold, decision.holds)]
+    if reasons:
         return f"This one is for a person, because {' and '.join(map(in_words, reasons))}."
     if not decision.would_act:
         return f"The decision was clear. {decision.gate_reason}"

@@ -50,7 +50,7 @@ def test_posts_and_comments_show_what_hides_them(
     for name in names:
         getattr(site, happening)(name)
     seen = [(one.held_by, one.removed_by, one.deleted) for one in reddit.items(names).values()]
-    assert seen == [(held_by, removed_by, happening == "delete")] * 2
+    assert seen == [(held_by, removed_by, happening in ("delete", "admin_remove"))] * 2
 
 
 def test_a_report_arrives_as_written_up_to_the_limit(reddit, post):

@@ -7,6 +7,7 @@ from datetime import datetime
 from threading import Event
 
 import structlog
+from sqlmodel import col, func, select
 
 from bot.act.actor import Actor
 from bot.control.listener import Listener
@@ -22,12 +23,14 @@ from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
 from bot.pipeline.jobs import HISTORY_SHARE
 from bot.precedents.embedding import Embedder
+from bot.reddit import limits
 from bot.reddit.client import Reddit
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.ledger import StoreLedger, real_time
 from bot.store.problems import Problems
-from bot.store.tables import Priority
+from bot.store.tables import Case, Priority
+from bot.store.tables.cases import API_PREFIX
 from bot.watch.watcher import Watcher
 
 log = structlog.get_logger()
@@ -87,13 +90,12 @@ class Bot:
         self.refresh_rules(now, seconds)
         if self.stop.is_set() or (self.outage is not None and not self.watcher.ready):
             return False
-        reads = self.reddit.requests_made
         is_current = False
         with self._noting_reddit():
             self.watcher.poll(now)
             is_current = bool(self.watcher.ready)
         if seconds is not None:
-            seconds = max(seconds, _SECONDS_PER_READ * (self.reddit.requests_made - reads - 2))
+            seconds = max(seconds, _SECONDS_PER_READ * self._further_pages())
         if is_current:
             with self._noting_reddit():
                 self.listener.listen(now)
@@ -116,6 +118,16 @@ class Bot:
 
     def _may_act(self, community: str, now: datetime) -> bool:
         return community not in self.watcher.outdated and self.listener.may_act(community, now)
+
+    def _further_pages(self) -> int:
+        """What each poll costs beyond a quiet one. A flood's first costs more, but only once."""
+        waiting = select(func.count()).where(
+            col(Case.community).in_(self.watcher.ready),
+            col(Case.waiting).is_(True),
+            ~col(Case.item_id).startswith(API_PREFIX),
+        )
+        with self.store.read() as session:
+            return session.exec(waiting).one() // limits.PAGE
 
     def _work(
         self, now: datetime, until: float | None, *, may_judge: bool, may_write: bool

@@ -38,6 +38,7 @@ log = structlog.get_logger()
 # A deep queue costs many reads, so a step works at least this long for each before polling again.
 # At 100 requests a minute, that keeps polling to under a tenth of the quota.
 _SECONDS_PER_READ = 8
+_LEAST_WRITING_SECONDS = 5
 # More failed audits in a row than this are taken for an outage of the model.
 _STRAYS = 3
 
@@ -143,13 +144,17 @@ class Bot:
                 with self._noting_reddit(fatal=False):
                     tell_results(self.store, now)
                     self.actor.plan(now)
-                    written = self.actor.send(now, until=until)
+                    written = self.actor.send(now, until=self._writing_until(until))
                     may_write = True
             if not (judged or written):
                 return False
             if self._is_time_up(until):
                 break
         return True
+
+    def _writing_until(self, until: float | None) -> float | None:
+        """A slow batch of audits can use up the step, and must not keep every write waiting."""
+        return until and max(until, self._after(_LEAST_WRITING_SECONDS) or until)
 
     def _judge(self, now: datetime) -> int:
         ready, cap = self.watcher.ready, self.settings.model.daily_spend_cap

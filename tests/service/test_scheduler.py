@@ -136,3 +136,9 @@ def test_stopping_never_lets_a_request_jump_the_quota():
     pulse.set()
     with pytest.raises(StoppedError):
         pulse.sleep_for_quota(300)
+
+
+def test_writes_go_out_even_if_the_audits_used_up_the_step(world):
+    item = world.insult()
+    world.start().bot.step(world.clock(), seconds=1e-9)
+    assert [write.target for write in world.site.writes("report")] == [item]

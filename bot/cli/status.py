@@ -16,6 +16,9 @@ from bot.cli.common import (
 if TYPE_CHECKING:
     from bot.settings import Settings
 
+_FEW_COMMUNITIES = 3
+_COHORTS_EACH = 2
+
 
 @click.command()
 @community_option
@@ -42,6 +45,9 @@ def status(settings: "Settings", community: str | None, kept: Path | None, as_js
     if as_json:
         print_json({"spent_today": spent, "communities": [each.as_json() for each in statuses]})
         return
-    say("\n\n".join("\n".join(status_lines(each)) for each in statuses))
+    most = _COHORTS_EACH if len(statuses) > _FEW_COMMUNITIES else None
+    say("\n\n".join("\n".join(status_lines(each, most)) for each in statuses))
+    if most:
+        say("\nFor every group of one community, add --community NAME.")
     if settings.model.name and not kept:
         say(f"\nModel spend today: ${spent:.2f} of ${settings.model.daily_spend_cap:.2f}.")

@@ -1,7 +1,7 @@
 """Paid model replies, so that none is paid for twice, and what they cost."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
@@ -13,6 +13,8 @@ from bot.store.database import Store
 from bot.store.tables import Case, CaseText, Job, ModelBatch, ModelCall
 
 _CALLS_AT_ONCE = 1000
+_RECENT = timedelta(seconds=30)
+_COST = select(func.sum(ModelCall.cost))
 
 
 def real_time() -> datetime:
@@ -25,6 +27,7 @@ class StoreLedger:
     def __init__(self, store: Store, clock: Callable[[], datetime] = real_time) -> None:
         self._store = store
         self._clock = clock
+        self._earlier: tuple[datetime | None, float] = None, 0.0
 
     def lookup(self, key: str) -> Reply | None:
         with self._store.read() as session:
@@ -52,8 +55,17 @@ class StoreLedger:
             add_calls(session, [(key, reply, case_id)], model, self._clock())
 
     def spent_today(self) -> float:
+        """Asked before every call, so all but the last seconds is summed only now and then."""
+        now = self._clock()
+        midnight = _midnight(now)
+        cut = max(midnight, now - (now - midnight) % _RECENT - _RECENT)
         with self._store.read() as session:
-            return spent_on_day(session, self._clock())
+            summed_to, earlier = self._earlier
+            if summed_to != cut:
+                before = _COST.where(col(ModelCall.at) >= midnight, col(ModelCall.at) < cut)
+                earlier = session.exec(before).one() or 0.0
+                self._earlier = cut, earlier
+            return earlier + _spent_since(session, cut, midnight)
 
 
 def is_erased_since(session: Session, case_id: int, beside: Beside) -> bool:
@@ -93,8 +105,15 @@ def add_calls(session: Session, calls: Sequence[Answered], model: str, at: datet
 
 def spent_on_day(session: Session, now: datetime) -> float:
     """US dollars since midnight, UTC, with what is set aside for batches sent since then."""
-    midnight = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-    total = select(func.sum(ModelCall.cost)).where(col(ModelCall.at) >= midnight)
+    return _spent_since(session, _midnight(now), _midnight(now))
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _spent_since(session: Session, since: datetime, midnight: datetime) -> float:
+    total = _COST.where(col(ModelCall.at) >= since)
     held = select(func.sum(ModelBatch.held)).where(col(ModelBatch.at) >= midnight)
     both = select(total.scalar_subquery(), held.scalar_subquery())
     return sum((dollars or 0.0 for dollars in session.exec(both).one()), 0.0)

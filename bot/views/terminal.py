@@ -56,7 +56,7 @@ def when(time: datetime | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
 
 
-def status_lines(status: Status) -> Iterator[str]:
+def status_lines(status: Status, most: int | None = None) -> Iterator[str]:
     yield f"r/{status.community}: {_MODES[status.mode]}"
     if status.paused_by:
         yield wrapped(f"PAUSED by {status.paused_by}. `modgate resume` lets it act again.", "  ")
@@ -70,7 +70,7 @@ def status_lines(status: Status) -> Iterator[str]:
         auditor = ESTIMATE if status.is_estimate else f"Audits are made by {status.auditor}."
         yield wrapped(f"Rules version {status.rules_version}. {auditor}", "  ")
     yield ""
-    yield from cohort_lines(status.cohorts)
+    yield from cohort_lines(status.cohorts, most)
 
 
 def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterator[str]:

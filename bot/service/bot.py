@@ -118,7 +118,8 @@ class Bot:
                 return
 
     def _may_act(self, community: str, now: datetime) -> bool:
-        return community not in self.watcher.outdated and self.listener.may_act(community, now)
+        is_current = community in self.watcher.polled - self.watcher.outdated
+        return is_current and self.listener.may_act(community, now)
 
     def _further_pages(self) -> int:
         """What each poll costs beyond a quiet one. A flood's first costs more, but only once."""

@@ -50,6 +50,7 @@ class Watcher:
         self._rule_failures: Counter[str] = Counter()
         self._warned: dict[tuple[str, str], list[str]] = {}
         self.ready: list[str] = []  # with access, rules and a backfilled log
+        self.polled: set[str] = set()  # whose queue and log the last poll read
         self.outdated: set[str] = set()  # whose rules may have changed since they were last read
         self.blocked: dict[str, str] = {}  # community -> why it cannot be watched
 
@@ -92,6 +93,7 @@ class Watcher:
             return
         answered = poll_queue(self._reddit, self._pipeline, self.ready, now)
         entries = self._log.follow(answered)
+        self.polled = set(answered)
         for entry in entries:
             if entry.kind in _RULE_CHANGES and entry.id not in self._seen_entries:
                 soonest = self._refreshed[entry.community] + _RULE_CHANGES[entry.kind]

@@ -90,3 +90,20 @@ def test_nothing_is_removed_while_a_change_of_the_rules_is_known_but_unread(worl
     world.insult()
     world.step()
     assert world.site.public_writes() == []
+
+
+def test_a_queued_removal_waits_while_its_own_community_goes_unread(world):
+    world.add_community("bonsai")
+    world.open_gate(communities=[NAME, "bonsai"], mode="enforce").step()
+    item = world.insult()
+    world.site.faults.fail(Fault.RATE_LIMIT, "POST", "/api/remove", times=None)
+    world.step()
+    world.site.faults.clear()
+
+    world.site.faults.fail(Fault.FORBIDDEN, "GET", f"{NAME}.*/about/modqueue", times=None)
+    world.step(minutes=5)
+    assert world.site.item(item).state == "visible"
+
+    world.site.faults.clear()
+    world.step(hours=2)
+    assert world.site.item(item).state == "removed"

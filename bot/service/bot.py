@@ -7,7 +7,6 @@ from datetime import datetime
 from threading import Event
 
 import structlog
-from sqlmodel import col, func, select
 
 from bot.act.actor import Actor
 from bot.control.listener import Listener
@@ -23,21 +22,17 @@ from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
 from bot.pipeline.jobs import HISTORY_SHARE
 from bot.precedents.embedding import Embedder
-from bot.reddit import limits
 from bot.reddit.client import Reddit
+from bot.service.pace import Pace
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.ledger import StoreLedger, real_time
 from bot.store.problems import Problems
-from bot.store.tables import Case, Priority
-from bot.store.tables.cases import API_PREFIX
+from bot.store.tables import Priority
 from bot.watch.watcher import Watcher
 
 log = structlog.get_logger()
 
-# A deep queue costs many reads, so a step works at least this long for each before polling again.
-# At 100 requests a minute, that keeps polling to under a tenth of the quota.
-_SECONDS_PER_READ = 8
 _LEAST_WRITING_SECONDS = 5
 # More failed audits in a row than this are taken for an outage of the model.
 _STRAYS = 3
@@ -68,6 +63,7 @@ class Bot:
         auditor = auditor_for(settings.model, self._ledger)
         self.pipeline = Pipeline(settings, store, embedder, auditor)
         self.watcher = Watcher(reddit, self.pipeline)
+        self._pace = Pace(store, monotonic)
         self.listener = Listener(settings, store, reddit, clock)
         self.actor = Actor(
             settings,
@@ -92,16 +88,18 @@ class Bot:
         if self.stop.is_set() or (self.outage is not None and not self.watcher.ready):
             return False
         is_current = False
+        resting = self._pace.resting(self.watcher.polled & set(self.watcher.ready))
         with self._noting_reddit():
-            self.watcher.poll(now)
+            self.watcher.poll(now, resting)
             is_current = bool(self.watcher.ready)
         if seconds is not None:
-            seconds = max(seconds, _SECONDS_PER_READ * self._further_pages())
+            seconds = max(seconds, self._pace.seconds_of_work(self.watcher.ready, resting))
         if is_current:
             with self._noting_reddit():
                 self.listener.listen(now)
         self.refresh_rules(now, 0 if seconds else None)  # the log may have told of a change
         has_more = self._work(now, self._after(seconds), may_judge=may_judge, may_write=is_current)
+        self._pace.is_busy = has_more
         if self.outage is None:
             self.problems.note("reddit", None)
         return has_more or (self.outage is None and bool(self.watcher.due(now)))
@@ -120,16 +118,6 @@ class Bot:
     def _may_act(self, community: str, now: datetime) -> bool:
         is_current = community in self.watcher.polled - self.watcher.outdated
         return is_current and self.listener.may_act(community, now)
-
-    def _further_pages(self) -> int:
-        """What each poll costs beyond a quiet one. A flood's first costs more, but only once."""
-        waiting = select(func.count()).where(
-            col(Case.community).in_(self.watcher.ready),
-            col(Case.waiting).is_(True),
-            ~col(Case.item_id).startswith(API_PREFIX),
-        )
-        with self.store.read() as session:
-            return session.exec(waiting).one() // limits.PAGE
 
     def _work(
         self, now: datetime, until: float | None, *, may_judge: bool, may_write: bool

@@ -1,6 +1,7 @@
 """Keeping each community's access, rules, queue and log up to date."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 import structlog
@@ -85,13 +86,17 @@ class Watcher:
         self._due[name] = now + rest
         self.ready = [n for n in self._names if n in self._refreshed and n not in self.blocked]
 
-    def poll(self, now: datetime) -> None:
-        """The queue comes first, so that what is decided meanwhile is known before it is judged."""
+    def poll(self, now: datetime, resting: Collection[str] = ()) -> None:
+        """The queue comes first, so that what is decided meanwhile is known before it is judged.
+
+        Of `resting` communities only the log is read.
+        """
         if len(self.blocked) == len(self._names):
             raise RedditAccessError(" ".join(self.blocked.values()))
         if not self.ready:
             return
-        answered = poll_queue(self._reddit, self._pipeline, self.ready, now)
+        awake = [name for name in self.ready if name not in resting]
+        answered = [*poll_queue(self._reddit, self._pipeline, awake, now), *resting]
         entries = self._log.follow(answered)
         self.polled = set(answered)
         for entry in entries:

@@ -12,6 +12,8 @@ from bot.store.tables.cases import API_PREFIX
 # The work done for each further page that a poll reads. At 100 requests a minute, that keeps
 # polling to under a tenth of the quota.
 _SECONDS_PER_PAGE = 8
+# Even a shallow poll takes a few requests, which a flood makes scarce.
+_BESIDE_A_FLOOD = 15
 
 
 class Pace:
@@ -46,7 +48,8 @@ class Pace:
             self._rest_until = self._monotonic() + for_all
         if self._deep.issuperset(communities):
             return for_all
-        return _seconds_for(sum(n for name, n in waiting.items() if name not in self._deep))
+        for_others = _seconds_for(sum(n for name, n in waiting.items() if name not in self._deep))
+        return max(for_others, _BESIDE_A_FLOOD) if self._deep else for_others
 
 
 def _seconds_for(items: int) -> float:

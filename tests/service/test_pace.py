@@ -34,5 +34,5 @@ def test_a_deep_queue_rests_while_the_others_are_read_at_the_usual_pace(world):
 
     assert step() == {"bonsai"}
     assert BOT in world.site.item(other).mod_reports
-    assert sum(BOT in world.site.item(each).mod_reports for each in flood) < 25
+    assert sum(BOT in world.site.item(each).mod_reports for each in flood) < 35
     assert any(NAME in queue for _ in range(3) for queue in step())

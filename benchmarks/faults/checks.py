@@ -134,7 +134,15 @@ def _unfinished(record: Record) -> Iterator[str]:
         if Outcome.PENDING in outcomes:
             yield f"{item} is still pending"
         if thing.state != "deleted" and outcomes.count(Outcome.ACTED) != len(actions(thing)):
-            yield f"{item} has other actions in the store than on Reddit"
+            yield f"{item} has other actions in the store than on Reddit: {_story(record, thing)}"
+
+
+def _story(record: Record, thing: Thing) -> str:
+    """Both accounts of an item, since the run's store is gone by the time that anyone looks."""
+    history = [f"{event.at:%X} {event.action} by {event.by}" for event in thing.history]
+    rows = [row for row in record.claims.outbox if row.item_id == thing.name]
+    writes = [f"{row.kind} {row.action} {row.state} ({row.reason})" for row in rows]
+    return f"Reddit has {'; '.join(history)}. The outbox has {'; '.join(writes)}."
 
 
 def doubled(record: Record) -> Iterator[str]:

@@ -14,6 +14,7 @@ from bot.act.outbox import (
     UNFINISHED,
     Turn,
     is_unforeseen_hiding,
+    rows_on,
     same_account,
     turn_of,
     verdicts_on,
@@ -63,7 +64,7 @@ def _check(turn: Turn) -> None:
         turn.follow_up(WriteKind.VERIFY)
         return
     row.watched = False
-    if own is None:
+    if own is None or _is_superseded(turn):
         return
     row.log_id = own.id
     if row.state is not WriteState.DONE:
@@ -81,6 +82,18 @@ def _check(turn: Turn) -> None:
         _give_way(turn, overridden[-1])
     else:
         finish_removal(turn)
+
+
+def _is_superseded(turn: Turn) -> bool:
+    """Whether this write was given up, and a later one of the bot's explains the log's entry."""
+    row = turn.row
+    return row.state is WriteState.DROPPED and any(
+        other.id > row.id
+        and other.kind in VERDICTS
+        and other.action is row.action
+        and other.sent_at
+        for other in rows_on(turn.session, row.item_id)
+    )
 
 
 def _should_stand(turn: Turn, entry: LogRow) -> bool:

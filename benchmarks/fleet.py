@@ -50,13 +50,14 @@ def long_run(sizes: Sizes, folder: Path) -> Iterator[Row]:
             polls = _polls(site) - polls
             longest, flood_left = _wait_during_flood(bot, site, crowd, names, sizes.flood)
             peak = bot.memory_mb(peak=True)
+    waited = f"over {_LONGEST_WAIT}" if math.isinf(longest) else f"{longest:.0f}"
     third = len(memory) // 3
     middle, last = statistics.median(memory[third:-third]), statistics.median(memory[-third:])
     yield Row(
         f"`run` with {len(names)} communities and {sizes.decisions:,} stored decisions",
         "under 1 GB, flat over a long run; no community starves another",
         f"peak {peak:.0f} MB; {middle:.1f} MB in the middle third, {last:.1f} MB in the last; "
-        f"the longest wait beside a flood was {longest:.0f} s, with {flood_left} of it still to do",
+        f"the longest wait beside a flood was {waited} s, with {flood_left} of it still to do",
         peak < 1000 and last <= middle * (1 + _FLAT) and longest < _LONGEST_WAIT,
         f"No model; {polls} polls and {len(memory):,} new items with no quota (flat: within "
         f"{_FLAT:.0%}); then, under the quota, {sizes.flood:,} items in one community and one in "

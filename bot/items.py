@@ -29,6 +29,7 @@ class Content:
     title: str = ""
     url: str = ""  # where a link post points; empty for a text post or a comment
     has_media: bool = False  # an image, video, gallery, poll or crosspost that we cannot read
+    flair: str = ""  # a post's
 
     @property
     def text(self) -> str:

@@ -1,8 +1,9 @@
 """The values that pass between the stages: recall, propose, audit, verify and gate."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bot.items import Action, Content, Context
 from rules import Rulebook
@@ -12,6 +13,9 @@ NO_RULE = "none"
 PRECEDENT = "precedent"
 # Stands where a model's name would, for the auditor that needs none.
 PRECEDENT_AUDITOR = "precedents"
+
+# The score is cut into this many tiers.
+TIERS = 3
 
 Weight = Literal["high", "medium", "low"]
 
@@ -27,6 +31,15 @@ class Precedent:
     text: str = ""  # filled in from the store, and only for a model to read
 
 
+class TrackRecord(NamedTuple):
+    """How the team decided earlier items that share a filter, a domain or an author."""
+
+    removed: int = 0
+    approved: int = 0
+    removed_unhinted: int = 0  # by moderators who had not seen the bot's view
+    approved_unhinted: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Recall:
     """What the team's earlier decisions say about one item."""
@@ -38,6 +51,9 @@ class Recall:
     opposed: Action | None = None  # the action that precedents speak against
     unanimous: Action | None = None  # close precedents agree on this: the precedent auditor's L1
     rule: str | None = None  # the rule that close removals agree on, where moderators named one
+    # For the score alone. An auditor is never shown reputation.
+    p_remove_unhinted: float | None = None  # where some precedents followed the bot's hint
+    records: Mapping["Signal", tuple[TrackRecord, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def lean(self) -> Action:
@@ -121,6 +137,7 @@ class Hold(StrEnum):
     HUMAN_ONLY = "human_only"
     ALREADY_DECIDED = "already_decided"
     NO_CONTEXT = "no_context"
+    WAVE = "wave"
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,10 +155,38 @@ class Assessment:
         return not self.doubts
 
 
-@dataclass(frozen=True, slots=True)
-class CohortKey:
-    """The narrow cohort of a proposal, fixed before its audit."""
+class Signal(StrEnum):
+    """What may weigh in a decision's score."""
+
+    MODEL = "model"
+    PRECEDENTS = "precedents"
+    FILTER = "filter"
+    DOMAINS = "domains"
+    AUTHOR = "author"
+
+
+class Weighing(NamedTuple):
+    """One signal's part in a score. It holds no text or name, so erasure need not find it."""
+
+    signal: Signal
+    weight: float  # log-odds in favour of the proposal
+    agreed: int = 0  # for a track record: earlier decisions like the proposal, of `total`
+    total: int = 0
+
+
+class Cell(NamedTuple):
+    """What the gate knows of a decision. All of it is fixed before a moderator decides."""
 
     action: Action
     rule: str
-    settled: bool
+    tier: int = 0  # of its score: 0 is the surest
+    kind: str = "comment"
+    has_link: bool = False
+
+
+class Relation(StrEnum):
+    """How a case stands to earlier ones, which limits what it adds to the evidence."""
+
+    INDEPENDENT = "independent"
+    RELATED = "related"  # its author or thread has had its share: it can only count against
+    COPY = "copy"  # of an earlier text: it does not count at all

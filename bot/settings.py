@@ -132,9 +132,19 @@ class GateSettings(Section):
     blind_share_open: float = Field(0.1, gt=0, le=1)
     first_probes: int = Field(50, ge=1)
     probe_every: int = Field(20, ge=1)
-    max_reversals: int = Field(2, ge=1)
-    reversal_window: int = Field(20, ge=1)
+    max_reversals: int | None = Field(None, ge=1)
+    reversal_window: int | None = Field(None, ge=1)
     reaudit_cases: int = Field(500, ge=0)
+    bands: bool = True
+    link_removals: bool = True
+
+    @property
+    def reversal_limit(self) -> tuple[int, int]:
+        """So many reversals within so many actions shut. Unless set, twice the tolerance."""
+        if self.max_reversals or self.reversal_window:
+            return self.max_reversals or 2, self.reversal_window or 20
+        count = max(2, round(40 * self.max_dissent))
+        return count, max(count, round(count / (2 * self.max_dissent)))
 
 
 class WatchSettings(Section):
@@ -165,6 +175,11 @@ class CommunitySettings(Section):
     trace: Annotated[Literal["report", "note", "comment"], AnyCase] = "report"
     wiki_pages: tuple[str, ...] = ()
     other_bots: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    # Where set, these outrank [gate].
+    max_dissent: Share | None = None
+    bands: bool | None = None
+    link_removals: bool | None = None
     # Each of these widens what `enforce` may do.
     allow_approvals: bool = False
     allow_publishing_filtered: bool = False
@@ -236,6 +251,11 @@ class Settings(BaseSettings):
             if community.name == name:
                 return community
         return CommunitySettings(name=name)
+
+    def gate_of(self, name: str) -> GateSettings:
+        """The gate's settings, with what this community's team has chosen for itself."""
+        chosen = self.of(name).model_dump(include=set(GateSettings.model_fields), exclude_none=True)
+        return self.gate.model_copy(update=chosen) if chosen else self.gate
 
 
 def load_settings(path: Path | None) -> Settings:

@@ -7,10 +7,10 @@ from sqlmodel import Session, col, func, select
 
 from bot.act.outbox import UNDOINGS, Turn, rows_on, verdicts_on
 from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
-from bot.gate import Gate
 from bot.items import Action, Item
 from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold
 from bot.settings import CommunitySettings, Settings
+from bot.store.gates import gate_of
 from bot.store.tables import (
     Case,
     Community,
@@ -99,11 +99,14 @@ def why_not_permitted(
     """What the gate and the team's settings forbid now, whoever would carry out the action."""
     config = settings.of(community.name)
     approves = decision.proposed is Action.APPROVE
-    permit = Gate(settings.gate, community.gate).permit(decision.cohort)
+    permit = gate_of(community, settings).permit(decision.cell)
+    is_current = community.counts(decision.epoch, decision.cell)
+    links_held = not settings.gate_of(community.name).link_removals
     return why_not_enforce(config, decision) or _first(
         (community.paused_by is not None, "The bot is paused."),
         (UNHEARD in community.problems, "The bot cannot read modmail, so it might miss a pause."),
-        (decision.epoch != community.epoch, "The rules or the model changed after this audit."),
+        (not is_current, "The rules or the model changed after this audit."),
+        (decision.has_link and links_held, _held(Hold.LINK)),
         (not permit.open, permit.reason),
         (approves and not config.allow_approvals, "The team has not permitted approvals."),
         (

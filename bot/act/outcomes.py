@@ -32,7 +32,7 @@ def record_undone(turn: Turn, result: str) -> None:
 
 
 def count_reversal(turn: Turn) -> None:
-    with changing_gate(turn.session, turn.community.name, turn.settings.gate) as stored:
+    with changing_gate(turn.session, turn.community.name, turn.settings) as stored:
         stored.reverse(turn.decision, turn.now)
 
 
@@ -79,6 +79,6 @@ def _acted(turn: Turn) -> None:
     decision.outcome_reason = f"{reason} {decision.gate_reason}".strip()
     turn.row.reason = reason
     turn.record(PAST[decision.proposed], decision.outcome_reason)
-    with changing_gate(turn.session, turn.community.name, turn.settings.gate) as stored:
-        changes = stored.gate.record_action(decision.cohort, decision_id=decision.id, at=turn.now)
+    with changing_gate(turn.session, turn.community.name, turn.settings) as stored:
+        changes = stored.gate.record_action(decision.cell, decision_id=decision.id)
         stored.keep(changes, turn.now)

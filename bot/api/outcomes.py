@@ -29,7 +29,7 @@ def record_ruling(call: Call, item_id: str, ruling: Ruling) -> None:
         )
     with (
         call.store.write() as session,
-        changing_gate(session, call.community, call.settings.gate) as stored,
+        changing_gate(session, call.community, call.settings) as stored,
     ):
         versions = call.known_versions(session, item_id)
         latest, rulebook = versions[-1], edition(session, call.community).rulebook
@@ -63,7 +63,7 @@ def record_action(call: Call, item_id: str, taken: ActionTaken) -> Case:
     """Accepted even if the gate has shut since it allowed this: a reversal must still count."""
     with (
         call.store.write() as session,
-        changing_gate(session, call.community, call.settings.gate) as stored,
+        changing_gate(session, call.community, call.settings) as stored,
     ):
         versions = {case.id: case for case in call.known_versions(session, item_id)}
         case = versions.get(case_id_of(taken.code) or 0)
@@ -84,7 +84,7 @@ def record_action(call: Call, item_id: str, taken: ActionTaken) -> Case:
         what = f"{PAST[taken.action].capitalize()} by the caller. {decision.gate_reason}"
         decision.outcome, decision.outcome_reason = Outcome.ACTED, what
         session.add(call.event(CALLER_ACTED, case, what))
-        changes = stored.gate.record_action(decision.cohort, decision_id=decision.id, at=call.now)
+        changes = stored.gate.record_action(decision.cell, decision_id=decision.id)
         stored.keep(changes, call.now)
         weigh_verdict(stored, case, decision)  # the moderator's decision may have reached us first
         return case

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from bot.audit.links import LINK
 from bot.audit.markdown import without_entities
 from bot.audit.prompt import ITEM_LIMIT
 from bot.items import Action, Content
@@ -15,13 +16,6 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _MEDIA = _any_of(r"!\[[^\[\]]*\]\(", r"\b(?:i|v|preview)\.redd\.it/")
-_LINK = _any_of(
-    r"\bhttps?://",
-    r"\bwww\.\w",
-    r"\]\((?![#\s)]|/s(?:poiler)?[\s)])",  # but not old Reddit's spoilers and comment faces
-    r"\w\.(?:com|net|org|edu|gov|info|io|xyz|ru|onion)\b",
-    r"\w\.[a-z]{2,6}/\w",
-)
 # Reddit's stock reasons, and what people type.
 _SENSITIVE = _any_of(
     r"suicid|self.?(?:harm|injur|delet)|unaliv|overdos|\bkms\b|eating disorder|wants? to die",
@@ -74,17 +68,22 @@ def content_holds(content: Content, reports: Sequence[str], action: Action) -> t
     """The holds that follow from the item and its report reasons, for a proposed action.
 
     Addressing the auditor holds only an approval: else it would shield any abuse from removal.
+    So does a link: a removal rests on words that the auditor read, and quoted.
     """
     text = _readable(content.text)
     holds = {
         Hold.MEDIA: content.has_media or _MEDIA.search(text),
-        Hold.LINK: content.url or _LINK.search(text),
+        Hold.LINK: action is Action.APPROVE and has_link(content),
         Hold.CUT: len(content.text) > ITEM_LIMIT,
         Hold.SENSITIVE_REPORT: any(_SENSITIVE.search(_readable(reason)) for reason in reports),
         Hold.ADDRESSES_AUDITOR: action is Action.APPROVE
         and (_ADDRESSES.search(text) or _HIDDEN_TEXT.search(content.text)),
     }
     return tuple(hold for hold, applies in holds.items() if applies)
+
+
+def has_link(content: Content) -> bool:
+    return bool(content.url or LINK.search(_readable(content.text)))
 
 
 def _readable(text: str) -> str:

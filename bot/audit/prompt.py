@@ -19,6 +19,7 @@ from rules import Kind, Rule, Rulebook
 # In characters. Reddit allows 10,000 in a comment, so only a long post is ever cut.
 ITEM_LIMIT = 10_000
 CONTEXT_LIMIT = 600
+FLAIR_LIMIT = 100
 PRECEDENT_LIMIT = 200
 PRECEDENTS_SHOWN = 5
 EVIDENCE_LIMIT = 160
@@ -105,13 +106,19 @@ def prompt_version() -> str:
         for number, action in enumerate([*Action] * 10)
     )
     brief = Brief(
-        Content("post", text, title="Title", url="https://example.com", has_media=True),
+        Content("post", text, title="Title", url="https://example.com", has_media=True, flair=text),
         Context(text, text),
         Rulebook(rules=(rule,)),
         Recall(nearest=precedents),
     )
     requests = [proposal_request(brief), *(audit_request(brief, action) for action in Action)]
     return hashlib.sha256(repr(requests).encode()).hexdigest()[:8]
+
+
+def rules_digest(rulebook: Rulebook, kind: Kind) -> str:
+    """Changes only with what an auditor is sent of the rules, for this kind of item."""
+    stable, _ = _prefix(rulebook, kind)
+    return hashlib.sha256(stable.removeprefix(INSTRUCTIONS).encode()).hexdigest()[:12]
 
 
 def quoted(text: str) -> str:
@@ -157,6 +164,8 @@ def _item_lines(brief: Brief) -> list[str]:
         for name, text in context.items()
         if text
     ]
+    if content.flair:
+        lines.append(f"The post's flair: {quoted(one_line(content.flair, FLAIR_LIMIT))}")
     traits = [content.kind, *(["with media you cannot see"] if content.has_media else [])]
     if len(content.text) > ITEM_LIMIT:
         traits.append("cut short")

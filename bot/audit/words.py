@@ -30,6 +30,7 @@ HOLD_WORDS = {
     Hold.HUMAN_ONLY: "the team keeps this rule for people",
     Hold.ALREADY_DECIDED: "a moderator has already decided it",
     Hold.NO_CONTEXT: "what it replies to could not be read",
+    Hold.WAVE: "it is one of several copies, which moderators have not decided this way",
 }
 
 

@@ -55,12 +55,15 @@ def upper_bound(failures: int, total: int, error: float = 0.05) -> float:
     return high
 
 
+@lru_cache(1024)
 def cases_needed(
     failures: int, total: int, limit: float, error: float, *, rate: float, most: int = 100_000
 ) -> int | None:
     """About how many more cases, failing at `rate`, would give proof; None if over `most`."""
     if proves_below(failures, total, limit, error):
         return 0
+    if rate >= limit:
+        return None
     more = bisect_left(
         range(most),
         True,

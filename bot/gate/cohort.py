@@ -1,34 +1,32 @@
 """Cohorts, and what the gate says about them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from bot.items import Action
-from bot.judgement import NO_RULE, PRECEDENT, CohortKey
+from bot.judgement import NO_RULE, PRECEDENT, TIERS, Cell
 from rules import Rulebook
+
+TIER_WORDS = ("very sure", "sure", "less sure")
 
 
 @dataclass(frozen=True, slots=True)
 class Cohort:
-    """The whole community for one action or, with a rule, a narrow part of it."""
+    """One action across the community or, with a rule, under that rule."""
 
     action: Action
     rule: str | None = None
-    settled: bool | None = None
 
     @classmethod
-    def of(cls, key: CohortKey) -> "Cohort":
-        return cls(key.action, key.rule, key.settled)
+    def around(cls, cells: Collection[Cell]) -> "Cohort":
+        """The smallest that holds these cells of one action. An approval has no rule."""
+        action, rules = next(iter(cells)).action, {cell.rule for cell in cells}
+        return cls(action, rules.pop() if len(rules) == 1 and action is Action.REMOVE else None)
 
     @property
     def is_community(self) -> bool:
         return self.rule is None
-
-    def shares_rule_with(self, other: "Cohort") -> bool:
-        """Whether the two fail together: the settled and unsettled halves of one written rule."""
-        if self.rule in (NO_RULE, PRECEDENT):
-            return self == other
-        return (self.action, self.rule) == (other.action, other.rule)
 
     def label(self, rulebook: Rulebook) -> str:
         """In moderators' words. The rule's title is not escaped."""
@@ -36,26 +34,42 @@ class Cohort:
         if self.rule is None:
             return f"{actions} across the community"
         if self.rule in rulebook.by_id:
-            actions += f" under “{rulebook.by_id[self.rule].title}”"
-        elif self.rule == PRECEDENT:
-            actions += " that follow earlier ones"
-        elif self.rule != NO_RULE:
-            actions += " under a rule that is no longer listed"
-        elif self.action == Action.REMOVE:
-            actions += " with no rule named"
-        return f"{actions}, {'with' if self.settled else 'without'} strong precedent"
+            return f"{actions} under “{rulebook.by_id[self.rule].title}”"
+        if self.rule == PRECEDENT:
+            return f"{actions} that follow earlier ones"
+        if self.rule == NO_RULE:
+            return f"{actions} with no rule named"
+        return f"{actions} under a rule that is no longer listed"
 
     def as_json(self) -> dict[str, Any]:
-        return {"action": self.action.value, "rule": self.rule, "settled": self.settled}
+        return {"action": self.action.value, "rule": self.rule}
+
+
+def cells_in_words(cells: Collection[Cell]) -> str:
+    """Such as "comments without links, where the bot is very sure"."""
+    forms = []
+    for kind in sorted({cell.kind for cell in cells}):
+        links = {cell.has_link for cell in cells if cell.kind == kind}
+        having = "with or without" if len(links) > 1 else "with" if True in links else "without"
+        forms.append(f"{kind}s {having} links")
+    words, tiers = " and ".join(forms), sorted({cell.tier for cell in cells})
+    if len(tiers) == TIERS:
+        return words
+    return f"{words}, where the bot is {' or '.join(TIER_WORDS[tier] for tier in tiers)}"
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """An opening or a shutting. That of a community cohort speaks for the narrow ones in it."""
+    """An opening or a shutting."""
 
     cohort: Cohort
     opened: bool
     reason: str
+    cells: tuple[Cell, ...] = ()  # those that opened or shut
+    partly: bool = False  # a shutting that left some of the cohort open
+
+    def label(self, rulebook: Rulebook) -> str:
+        return self.cohort.label(rulebook) + (", in part" if self.partly else "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,31 +1,36 @@
 """The gate of one community, as a state machine fed with events in order."""
 
 import hmac
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot.gate.cohort import Change, Permit
-from bot.gate.cohorts import Cohorts
+from bot.gate.cohort import Change, Cohort, Permit
 from bot.gate.criteria import Criteria
 from bot.gate.detector import AUDIT_SIGNS, DISSENT_SIGNS, Sign
-from bot.gate.standing import Standing, standing_of
-from bot.gate.state import Probes, Record, State
-from bot.judgement import CohortKey
+from bot.gate.groups import Group, parts_of
+from bot.gate.opening import earned_cells, open_proven
+from bot.gate.shutting import Shutter
+from bot.gate.standing import Standing, standings
+from bot.gate.state import Probes, Records, State
+from bot.items import Action
+from bot.judgement import Cell, Relation
 from bot.settings import GateSettings
 
 _STATE = TypeAdapter(State)
 
 # Moderators may review a day's actions at once, so a reversal can come many windows late.
 REMEMBERED_WINDOWS = 15
+# Places in the error budget go to rules in the order in which they reach this many cases.
+# That favours busy ones, and does not depend on how their cases went.
+CASES_FOR_A_PLACE = 25
 
 _DISSENT = "Moderators who had not seen the bot's view have lately disagreed with it too often."
 _ALARMS = {
     Sign.INDEFENSIBLE: "Too many of the bot's recent proposals did not follow from the rules.",
     Sign.AMBIGUOUS: "Too many recent cases could have gone either way under the rules.",
-    Sign.DISSENT_JUMP: _DISSENT,
-    Sign.DISSENT_DRIFT: _DISSENT,
     Sign.PROBES: "In spot checks, the auditor has begun to accept the opposite decision as well.",
 }
 
@@ -36,87 +41,116 @@ class Gate:
     def __init__(self, settings: GateSettings, state: dict[str, Any] | None = None) -> None:
         """Load a `dump`. What fails stricter settings shuts at once; the next event tells."""
         self._settings = settings
-        self._criteria = Criteria(settings)
         self._state = _STATE.validate_python(state) if state else State(settings)
-        self._cohorts = Cohorts(self._state, self._criteria)
-        if self._criteria.is_stricter_than(self._state.settings):
-            self._cohorts.shut_unproven("The settings now ask for more than the record shows.")
-        self.is_retuned = self._state.settings != settings  # since the dump: it needs a `review`
-        self._state.settings = settings
+        self._records = Records(self._state)
+        self._criteria = Criteria(settings, self._records)
+        self._shutter = Shutter(self._records, self._criteria)
+        earlier, self._state.settings = self._state.settings, settings
+        self.is_retuned = earlier != settings  # since the dump: it needs a `review`
+        if earlier and self._criteria.is_stricter_than(earlier):
+            self._shutter.shut_unproven("The settings now ask for more than the record shows.")
 
     def dump(self) -> dict[str, Any]:
-        state: dict[str, Any] = _STATE.dump_python(self._state, mode="json")
-        return state
+        saved = self._records.save()
+        state: dict[str, Any] = _STATE.dump_python(saved, mode="json", exclude_defaults=True)
+        # In full, so that a later release with other defaults knows what the cells opened under.
+        return state | {"settings": self._settings.model_dump(mode="json")}
 
-    @property
-    def basis(self) -> str | None:
-        """The rulebook, model, prompt and calibration to which the evidence belongs."""
-        return self._state.basis
+    def void(self, reason: str, touches: Callable[[str, str], bool] | None = None) -> list[Change]:
+        """Discard the evidence for each rule and kind of item that a change `touches`, or all."""
+        self._shutter.void(touches or (lambda rule, kind: True), reason)
+        if touches is None:
+            self._state.probes = Probes()
+            self._state.watch, self._state.audit_levels = {}, {}
+        return self._tell()
 
-    def rebase(self, basis: str, *, reason: str, at: datetime) -> list[Change]:
-        """Shut everything and discard the evidence, unless the basis is the same."""
-        state = self._state
-        if basis != state.basis:
-            state.rebased_at = None if state.basis is None else at.timestamp()
-            state.basis, state.probes = basis, Probes()
-            self._cohorts.discard_all(reason)
+    def suspend(self, reason: str) -> list[Change]:
+        """Shut everything until fresh cases confirm the evidence, which stays."""
+        self._shutter.suspend(reason)
         return self._tell()
 
     def record_audit(
-        self, key: CohortKey, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
+        self, cell: Cell, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
     ) -> list[Change]:
-        """The verified audit of one of the bot's own proposals."""
-        cohorts = self._cohorts
-        record = cohorts.of(key)
-        removals, approvals = cohorts.wide.values()
-        for evidence in (record.evidence, removals.evidence, approvals.evidence):
-            evidence.indefensible.add(not defensible)
-            evidence.ambiguous.add(ambiguous)
-            evidence.clear += clear
-        cohorts.give_place(record)
-        pooled = (removals.open or approvals.open) and not record.barred
+        """The verified audit of one of the bot's own proposals, unless its text is a copy."""
+        audits, state = self._records.audits_of(cell), self._state
+        audits.indefensible.add(not defensible)
+        audits.ambiguous.add(ambiguous)
+        audits.clear += clear
         for sign, failed in zip(AUDIT_SIGNS, (not defensible, ambiguous), strict=True):
-            detector = self._criteria.detectors[sign]
-            if detector.observe(record.evidence.levels, failed) and record.open:
-                cohorts.shut_rule(record, _ALARMS[sign], at.timestamp())
-                return self._tell()
-            if pooled and detector.observe(self._state.levels, failed):
-                watched = [r for r in cohorts.narrow.values() if not r.barred]
-                cohorts.shut_culprit(watched, detector, _ALARMS[sign], at.timestamp())
-                return self._tell()
-        cohorts.open_proven((record,))
+            rings = self._criteria.detectors[sign].observe(state.audit_levels, failed)
+            # A band holds only clear decisions, so it outlasts the community gate.
+            if rings and self._records.open and not self._settings.bands:
+                self._shutter.suspend(_ALARMS[sign])
+                self._records.drop_audits(self._records.audits)
+                state.audit_levels, state.audits_since = {}, at.timestamp()
+                break
         return self._tell()
 
     def record_verdict(
-        self, key: CohortKey, *, dissent: bool, live: bool, proposed_at: datetime, at: datetime
+        self,
+        cell: Cell,
+        *,
+        dissent: bool,
+        proposed_at: datetime,
+        at: datetime,
+        fresh: bool = True,
+        relation: Relation = Relation.INDEPENDENT,
     ) -> list[Change]:
-        """A moderator's blind decision on a clear proposal. History is not `live`."""
-        time = at.timestamp()
-        records = self._counting(key, live, proposed_at)
-        for record in records:
-            record.evidence.dissent.add(dissent)
-            if live:
-                record.evidence.live += 1
-                record.pace.add(time)
-        if records and not records[0].cohort.is_community:
-            self._watch_dissent(records[0], dissent, time, revised=False)
-            self._cohorts.open_proven(records[:1])
+        """A person's blind decision on a clear proposal. One audited again is not `fresh`."""
+        if not self._counts(cell, relation, proposed_at):
+            return self._tell()
+        records, independent = self._records, relation is Relation.INDEPENDENT
+        for record in records.holding(cell):
+            record.with_related.add(dissent)
+            if independent:
+                record.dissent.add(dissent)
+                record.fresh += fresh
+        rule = records.of(parts_of(cell).rule)
+        if rule.place is None and rule.dissent.total >= CASES_FOR_A_PLACE:
+            rule.place = self._criteria.next_place(cell.action)
+        for record in (rule, records.of(Group(cell.action))) if independent and fresh else ():
+            record.pace.add(at.timestamp())
+        self._watch_dissent(cell, dissent, at, revised=False)
+        if not dissent:
+            open_proven(records, self._criteria, cell.action, (cell.rule,))
         return self._tell()
 
     def revise_verdict(
-        self, key: CohortKey, *, live: bool, proposed_at: datetime, at: datetime
+        self,
+        cell: Cell,
+        *,
+        proposed_at: datetime,
+        at: datetime,
+        relation: Relation = Relation.INDEPENDENT,
     ) -> list[Change]:
         """The team turned against a proposal with which it had agreed."""
-        records = self._counting(key, live, proposed_at)
-        for record in records:
-            tally = record.evidence.dissent
-            tally.failures = min(tally.total, tally.failures + 1)
-        if records and not records[0].cohort.is_community:
-            self._watch_dissent(records[0], True, at.timestamp(), revised=True)
+        if self._counts(cell, relation, proposed_at):
+            for record in self._records.holding(cell):
+                tallies = record.with_related, record.dissent
+                for tally in tallies[: 1 + (relation is Relation.INDEPENDENT)]:
+                    tally.failures = min(tally.total, tally.failures + 1)
+            self._watch_dissent(cell, True, at, revised=True)
+        return self._tell()
+
+    def withdraw_verdict(
+        self, cell: Cell, *, dissent: bool, fresh: bool, relation: Relation, proposed_at: datetime
+    ) -> None:
+        """Take back a verdict that was no person's own. Call `prove_again` after the last."""
+        if self._counts(cell, relation, proposed_at):
+            for record in self._records.holding(cell):
+                record.with_related.take_back(dissent)
+                if relation is Relation.INDEPENDENT:
+                    record.dissent.take_back(dissent)
+                    record.fresh = max(0, record.fresh - fresh)
+
+    def prove_again(self, reason: str) -> list[Change]:
+        """Shut what the evidence, as it now stands, would not open."""
+        self._shutter.shut_unproven(reason)
         return self._tell()
 
     def take_probe(self) -> bool:
-        """Whether to probe this clear decision. Call it once for each."""
+        """Whether to probe this clear decision. Call it once for each, unless it is a copy."""
         probes, settings = self._state.probes, self._settings
         probes.offered += 1
         later = probes.offered - settings.first_probes
@@ -127,125 +161,124 @@ class Gate:
             return too_few or probes.tally.is_within(settings.max_probe_failure)
         # While the bot acts, more than one recent failure is followed up at once.
         one_failure = self._criteria.detectors[Sign.PROBES].rise
-        return probes.levels.get(Sign.PROBES, 0.0) > one_failure and self._is_acting()
+        return probes.levels.get(Sign.PROBES, 0.0) > one_failure and bool(self._records.open)
 
     def record_probe(self, *, failed: bool, at: datetime) -> list[Change]:
         probes = self._state.probes
         probes.tally.add(failed)
-        probes.awaited = False
         rings = self._criteria.detectors[Sign.PROBES].observe(probes.levels, failed)
-        if rings and self._is_acting():
+        if rings and self._records.open:
             self._state.probes = Probes()
-            self._cohorts.shut_all(_ALARMS[Sign.PROBES], at.timestamp())
-            return self._tell()
-        return self.review(at=at)
+            self._shutter.fail_all(_ALARMS[Sign.PROBES], at.timestamp())
+        return self.review() if self._state.probes.awaited else self._tell()
 
-    def record_action(self, key: CohortKey, *, decision_id: int, at: datetime) -> list[Change]:
+    def record_action(self, cell: Cell, *, decision_id: int) -> list[Change]:
         """The bot acted on a decision."""
-        state = self._state
-        state.actions.append((decision_id, state.records.index(self._cohorts.of(key))))
-        del state.actions[: -REMEMBERED_WINDOWS * self._settings.reversal_window]
+        actions, (_, window) = self._state.actions, self._settings.reversal_limit
+        actions.append((decision_id, cell))
+        del actions[: -REMEMBERED_WINDOWS * window]
         return self._tell()
 
-    def record_reversal(self, key: CohortKey, *, decision_id: int, at: datetime) -> list[Change]:
+    def record_reversal(self, *, decision_id: int, at: datetime) -> list[Change]:
         """A moderator undid one of the bot's actions. Telling it twice counts once."""
-        state, cohorts = self._state, self._cohorts
-        remembered = {decision for decision, _ in state.actions}
+        state, remembered = self._state, dict(self._state.actions)
         if decision_id not in remembered or decision_id in state.reversed:
             return self._tell()
-        state.reversed = sorted(remembered & {*state.reversed, decision_id})
-        record, time = cohorts.of(key), at.timestamp()
-        reason = (
-            f"Moderators reversed {self._settings.max_reversals} of the bot's actions "
-            f"within a run of {self._settings.reversal_window}."
-        )
-        if cohorts.has_reversals(cohorts.rule_of(record)):
-            cohorts.shut_rule(record, reason, time)
-        elif cohorts.wide[key.action].open:
-            if cohorts.has_reversals(cohorts.within(key.action)):
-                cohorts.shut_action(key.action, reason, time)
-            elif cohorts.has_reversals(state.records):
-                cohorts.shut_all(reason, time)
+        state.reversed = sorted(remembered.keys() & {*state.reversed, decision_id})
+        cell, (count, window) = remembered[decision_id], self._settings.reversal_limit
+        reason = f"Moderators reversed {count} of the bot's actions within a run of {window}."
+        for group in (parts_of(cell).rule, Group(cell.action)):
+            if self._has_reversals(group):
+                self._shutter.fail(group, reason, at.timestamp())
+                return self._tell()
+        if self._has_reversals(None):
+            self._shutter.fail_all(reason, at.timestamp())
         return self._tell()
 
-    def review(self, *, at: datetime) -> list[Change]:
-        """Look at every cohort with no new evidence, as after a change of the settings."""
-        self._cohorts.open_proven(self._cohorts.narrow.values())
+    def review(self) -> list[Change]:
+        """Look at every cell with no new evidence, as after a change of the settings."""
+        self._state.probes.awaited = False
+        for action in Action:
+            open_proven(self._records, self._criteria, action)
         return self._tell()
 
-    def permit(self, key: CohortKey) -> Permit:
-        """Whether the bot may act on a clear decision of this narrow cohort."""
-        record, wide = self._cohorts.narrow.get(key), self._cohorts.wide[key.action]
-        if record and record.open:
-            if wide.open:
-                return Permit(True, wide.cohort, "The community's record has earned it.")
-            return Permit(True, record.cohort, "The record of cases like this has earned it.")
-        if reason := (record and record.shut_reason) or wide.shut_reason:
+    def permit(self, cell: Cell) -> Permit:
+        """Whether the bot may act on a clear decision in this cell."""
+        records = self._records
+        if band := records.open.get(cell):
+            whose = "The record of cases like this" if band.rule else "The community's record"
+            return Permit(True, Cohort(cell.action, band.rule), f"{whose} has earned it.")
+        if reason := records.shut_reason(cell):
             return Permit(False, None, f"{reason} The bot is waiting for fresh evidence.")
-        if wide.open:
+        if records.acting(Group(cell.action)):
             return Permit(False, None, "Cases like this lack a good enough record of their own.")
         return Permit(False, None, "The bot has not yet earned the right to act on such cases.")
 
-    def is_blind(self, key: CohortKey, item_id: str, secret: bytes) -> bool:
+    def covered_at(self, max_dissent: float) -> set[Cell]:
+        """The cells that today's evidence would open at a tolerance. Changes nothing."""
+        if max_dissent == self._settings.max_dissent:
+            return set(self._records.open)
+        settings = self._settings.model_copy(update={"max_dissent": max_dissent})
+        other = Gate(settings, self.dump())
+        earned = (earned_cells(other._records, other._criteria, action) for action in Action)
+        return set(other._records.open).union(*earned if other._criteria.trusts_auditor() else ())
+
+    def is_blind(self, cell: Cell, item_id: str, secret: bytes) -> bool:
         """Whether the item is kept for moderators to decide unaided. Ask once and store it."""
-        record, settings = self._cohorts.narrow.get(key), self._settings
-        share = settings.blind_share_open if record and record.open else settings.blind_share_shut
+        is_open, settings = cell in self._records.open, self._settings
+        share = settings.blind_share_open if is_open else settings.blind_share_shut
         return int.from_bytes(hmac.digest(secret, item_id.encode(), "sha256")[:8]) < share * 2**64
 
     def withhold(
-        self, key: CohortKey, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
+        self, cell: Cell, *, defensible: bool, ambiguous: bool, clear: bool, at: datetime
     ) -> None:
         """Take an audit out of the figures: one that an edit voided, or a blind one for display."""
-        for record in (self._cohorts.of(key), *self._cohorts.wide.values()):
-            evidence = record.evidence
-            if record.is_fresh(at.timestamp()):
-                evidence.indefensible.take_back(not defensible)
-                evidence.ambiguous.take_back(ambiguous)
-                evidence.clear = max(0, evidence.clear - clear)
+        since = self._state.audits_since
+        if since is None or at.timestamp() > since:
+            audits = self._records.audits_of(cell)
+            audits.indefensible.take_back(not defensible)
+            audits.ambiguous.take_back(ambiguous)
+            audits.clear = max(0, audits.clear - clear)
 
     def withhold_probe(self, *, failed: bool) -> None:
         """Likewise: that a blind audit was probed shows that it was clear."""
         self._state.probes.tally.take_back(failed)
 
     def standings(self, now: datetime) -> list[Standing]:
-        """The two community cohorts, then the narrow ones from the busiest down."""
-        cohorts = self._cohorts
-        narrow = sorted(cohorts.narrow.values(), key=lambda r: -r.evidence.ambiguous.total)
-        return [
-            standing_of(record, cohorts, self._criteria, self._state.probes, now.timestamp())
-            for record in (*cohorts.wide.values(), *narrow)
-            # A cohort that an earlier version left empty is only noise.
-            if record.cohort.is_community or record.evidence.ambiguous.total or record.shut_reason
-        ]
+        """Each action across the community, then each rule's removals from the busiest down."""
+        return standings(self._records, self._criteria, now.timestamp())
 
-    def _counting(self, key: CohortKey, live: bool, proposed_at: datetime) -> list[Record]:
-        """The narrow and the community record, where this proposal is evidence for them."""
-        proposed, rebased = proposed_at.timestamp(), self._state.rebased_at
-        if live and rebased is not None and proposed < rebased:
-            return []
-        records = (self._cohorts.of(key), self._cohorts.wide[key.action])
-        return [record for record in records if record.is_fresh(proposed)]
+    def _counts(self, cell: Cell, relation: Relation, proposed_at: datetime) -> bool:
+        is_copy = relation is Relation.COPY
+        return not is_copy and self._records.is_since_shutting(cell, proposed_at.timestamp())
 
-    def _watch_dissent(self, record: Record, dissent: bool, time: float, *, revised: bool) -> None:
-        """Watch the cohort and, while the bot acts on it, its action and both actions together."""
-        cohorts, action = self._cohorts, record.cohort.action
+    def _watch_dissent(self, cell: Cell, dissent: bool, at: datetime, *, revised: bool) -> None:
+        """Every case can hold an opening back. Only those that the bot may act on can shut."""
+        records = self._records
         for sign in DISSENT_SIGNS:
             detector = self._criteria.detectors[sign]
-            in_rule = detector.observe(record.evidence.levels, dissent, revised=revised)
-            if not record.open:
+            for record in records.holding(cell):
+                if dissent or record.levels.get(sign):
+                    detector.observe(record.levels, dissent, revised=revised)
+            if cell not in records.open:
                 continue
-            in_action = detector.observe(
-                cohorts.wide[action].evidence.levels, dissent, revised=revised
-            )
-            in_all = detector.observe(self._state.levels, dissent, revised=revised)
-            if in_rule or in_action or in_all:
-                among = cohorts.within(action) if in_action else cohorts.narrow.values()
-                watched = [r for r in among if r.open] if in_action or in_all else [record]
-                cohorts.shut_culprit(watched, detector, _DISSENT, time)
+            watches = {None: self._state.watch} | {r.group: r.watch for r in records.watching(cell)}
+            rung = [
+                group
+                for group, levels in watches.items()
+                if detector.observe(levels, dissent, revised=revised)
+            ]
+            if rung:
+                self._shutter.fail_culprit(cell, detector, rung, _DISSENT, at.timestamp())
                 return
 
-    def _is_acting(self) -> bool:
-        return any(record.open for record in self._state.records)
+    def _has_reversals(self, group: Group | None) -> bool:
+        """Whether too many fall within one window of the group's actions, or of all."""
+        state, (count, window) = self._state, self._settings.reversal_limit
+        own = [id_ for id_, cell in state.actions if group is None or group.holds(cell)]
+        places = [place for place, id_ in enumerate(own) if id_ in state.reversed]
+        pairs = zip(places, places[count - 1 :], strict=False)
+        return any(last - first < window for first, last in pairs)
 
     def _tell(self) -> list[Change]:
         changes, self._state.untold = self._state.untold, []

@@ -1,21 +1,23 @@
 """Where each cohort stands, what it lacks and how long that may take. For display only."""
 
 from dataclasses import asdict, dataclass, replace
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from bot.gate.bounds import cases_needed, proves_below, upper_bound
-from bot.gate.cohort import Cohort
-from bot.gate.cohorts import Cohorts
-from bot.gate.criteria import JOINING_ERROR, Criteria
-from bot.gate.detector import Sign
-from bot.gate.state import Probes, Record, Tally
+from bot.gate.cohort import TIER_WORDS, Cohort, cells_in_words
+from bot.gate.criteria import Criteria, Need
+from bot.gate.groups import LAST_TIER, Group, only
+from bot.gate.state import Records, Tally, pooled
+from bot.items import Action
+from bot.judgement import NO_RULE, TIERS, Cell
 from bot.plural import counted
 
 # A failure or two among the first cases may be bad luck, so the wait assumes no more.
 EARLY_CASES = 25
 EARLY_FAILURES = 2
 LONGEST_WAIT_DAYS = 730
+MOST_LACKS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ class Standing:
     cohort: Cohort
     open: bool
     via: Cohort | None
+    covers: str | None  # which of its clear decisions, in words
     proposals: int
     clear: int
     live_blind: int
@@ -77,53 +80,76 @@ class _Lack:
 
 
 @dataclass(frozen=True, slots=True)
-class _Wording:
-    failure: str  # follows "3 of 40"
-    none_yet: str
+class _Way:
+    """One band through which a cell could open, and what it lacks for that."""
+
+    band: Need
+    lacks: list[_Lack]
+
+    @property
+    def cases(self) -> float:
+        return max((inf if lack.cases is None else lack.cases for lack in self.lacks), default=0)
 
 
-_WORDINGS = (
-    _Wording(
-        "clear cases were decided the other way by moderators",
-        "No clear case has been decided by a moderator who had not seen the bot's view.",
-    ),
-    _Wording("proposals could have gone either way", "No proposal has been checked yet."),
-    _Wording("proposals did not follow from the rules", "No proposal has been checked yet."),
-    _Wording(
-        "spot checks caught the auditor accepting the opposite decision too",
-        "The auditor has had no spot checks yet.",
-    ),
+_NO_VERDICT = "No clear case has been decided by a moderator who had not seen the bot's view."
+_NO_PROPOSAL = "No proposal has been checked yet."
+_AUDIT_FAILURES = (
+    "proposals did not follow from the rules",
+    "proposals could have gone either way",
 )
+_PROBE_FAILURE = "spot checks caught the auditor accepting the opposite decision too"
+_RECOVER = "The latest cases went worse than the earlier ones, and must recover first."
 
 
-def standing_of(
-    record: Record, cohorts: Cohorts, criteria: Criteria, probes: Probes, now: float
-) -> Standing:
-    evidence, settings = record.evidence, criteria.settings
-    wide = cohorts.wide[record.cohort.action]
-    error = criteria.error_of(None if record is wide else record.place or cohorts.next_place())
-    dissent, ai, indefensible = (_measure(*pair, error) for pair in criteria.limits(evidence))
-    lacks = [] if record.open else _lacks(record, cohorts, criteria, probes, error)
+def standings(records: Records, criteria: Criteria, now: float) -> list[Standing]:
+    rules = [each.rule for each in records.audits if each.action is Action.REMOVE]
+    rules += [cell.rule for cell in records.cells() if cell.action is Action.REMOVE]
+    wide = [_standing(Group(a), records, criteria, now) for a in (Action.REMOVE, Action.APPROVE)]
+    narrow = [
+        _standing(Group(Action.REMOVE, rule), records, criteria, now)
+        for rule in dict.fromkeys(rules)
+    ]
+    # A rule that an earlier version left empty is only noise.
+    narrow = [each for each in narrow if each.proposals or each.dissent.total or each.shut_reason]
+    return wide + sorted(narrow, key=lambda each: (-each.proposals, -each.dissent.total))
+
+
+def _standing(group: Group, records: Records, criteria: Criteria, now: float) -> Standing:
+    record, settings, acting = records.peek(group), criteria.settings, records.acting(group)
+    own = [a for a in records.audits if a.action == group.action and group.rule in (None, a.rule)]
+    # The paper's gate judges the community on its proposals for either action.
+    indefensible, ambiguous = pooled(own if group.rule else records.audits)
+    cells = [cell for cell in records.cells() if group.holds(cell)]
+    way = None if acting else _easiest_way(group, cells, records, criteria)
+    lacks = way.lacks if way else []
+    proposals, clear = sum(a.ambiguous.total for a in own), sum(a.clear for a in own)
+    if way and proposals >= EARLY_CASES and not clear:
+        lacks = [_Lack(f"None of its {proposals:,} proposals was clear enough to act on.", None)]
+    band = way.band.group if way else max((records.open[c] for c in acting), key=lambda b: b.last)
+    error = way.band.error if way else criteria.error
+    reasons = (record.shut_reason, *map(records.shut_reason, cells))
+    failing = _measure(indefensible, 1 - settings.min_di, criteria.error)
     return Standing(
-        cohort=record.cohort,
-        open=record.open,
-        via=(wide if wide.open else record).cohort if record.open else None,
-        proposals=ai.total,
-        clear=evidence.clear,
-        live_blind=evidence.live,
+        cohort=Cohort(group.action, group.rule),
+        open=bool(acting),
+        via=Cohort(band.action, band.rule) if acting else None,
+        covers=cells_in_words(acting) if acting else None,
+        proposals=ambiguous.total,
+        clear=clear,
+        live_blind=record.fresh,
         di=replace(
-            indefensible,
-            count=indefensible.total - indefensible.count,
-            rate=None if indefensible.rate is None else 1 - indefensible.rate,
-            bound=1 - indefensible.bound,
+            failing,
+            count=failing.total - failing.count,
+            rate=None if failing.rate is None else 1 - failing.rate,
+            bound=1 - failing.bound,
             threshold=settings.min_di,
         ),
-        ai=ai,
-        dissent=dissent,
-        probes=_measure(probes.tally, settings.max_probe_failure, criteria.error),
-        shut_reason=record.shut_reason,
+        ai=_measure(ambiguous, settings.max_ai, criteria.error),
+        dissent=_measure(record.dissent, settings.max_dissent, error),
+        probes=_measure(records.state.probes.tally, settings.max_probe_failure, criteria.error),
+        shut_reason=None if acting else next(filter(None, reasons), None),
         lacks=list(dict.fromkeys(lack.text for lack in lacks)),
-        wait=None if record.open else _wait(lacks, record.pace.per_day(now)),
+        wait=None if acting else _wait(lacks, record.pace.per_day(now)),
     )
 
 
@@ -139,57 +165,95 @@ def _measure(tally: Tally, limit: float, error: float) -> Measure:
     )
 
 
-def _lacks(
-    record: Record, cohorts: Cohorts, criteria: Criteria, probes: Probes, error: float
-) -> list[_Lack]:
-    """What stands between a shut cohort and its easiest way to open."""
-    evidence, settings = record.evidence, criteria.settings
-    joining = cohorts.wide[record.cohort.action].open and not record.barred
-    lacks = []
-    for (tally, limit), wording in zip(criteria.limits(evidence), _WORDINGS, strict=False):
-        # Proposals outnumber blind cases, in which the wait is counted.
-        blind = evidence.dissent.total
-        scale = min(1, blind / tally.total) if blind and tally.total else 1
-        lacks += _unproven(tally, limit, JOINING_ERROR if joining else error, wording, scale)
-    proposals = evidence.ambiguous.total
-    if proposals >= EARLY_CASES and not evidence.clear:
-        text = f"None of its {proposals:,} proposals was clear enough to act on."
-        return [*(lack for lack in lacks if lack.cases is None), _Lack(text, None)]
-    lacks += _unproven(probes.tally, settings.max_probe_failure, criteria.error, _WORDINGS[-1], 1)
-    if joining:
-        missing, kind = settings.min_own_blind - evidence.dissent.total, "more clear case"
-    else:
-        missing, kind = settings.min_live_blind - evidence.live, "more new clear case"
-    if missing > 0:
-        text = f"Moderators must decide {counted(missing, kind)} without seeing the bot's view."
-        lacks.append(_Lack(text, missing))
-    if lacks:
-        return sorted(lacks, key=lambda lack: lack.cases is not None)  # the lasting ones first
-    parts = cohorts.within(record.cohort.action) if record.cohort.is_community else [record]
-    if criteria.detectors[Sign.PROBES].is_calm(probes.levels) and any(
-        criteria.is_calm(part.evidence) for part in parts
-    ):
-        text = "No single rule has a long and good enough record of its own yet."
-    else:
-        text = "The latest cases went worse than the earlier ones, and must recover first."
-    return [_Lack(text, settings.min_own_blind)]
+def _easiest_way(group: Group, cells: list[Cell], records: Records, criteria: Criteria) -> _Way:
+    """Of the ways open to the group's busiest cell in each tier, the one with the least wait."""
+    by_size = sorted(cells, key=lambda cell: records.peek(only(cell)).dissent.total)
+    busiest = {cell.tier: cell for cell in by_size if records.peek(only(cell)).dissent.total}
+    ways = [
+        _way(group, cell, band, records, criteria)
+        for cell in busiest.values() or [Cell(group.action, group.rule or NO_RULE)]
+        for rule in (None, cell.rule)
+        for band in reversed(criteria.bands(group.action, rule))
+        if band.group.holds(cell)
+    ]
+    return min(ways, key=lambda way: way.cases)
+
+
+def _way(group: Group, cell: Cell, band: Need, records: Records, criteria: Criteria) -> _Way:
+    """Waits are counted in the group's own blind clear cases."""
+    settings, blind = criteria.settings, records.peek(group).dissent.total
+    lacks = _unmet(band, blind, records, criteria)
+    if records.peek(Group(cell.action)).dissent.total:
+        for choice in criteria.own_records(cell, band.group.rule):
+            options = (_Way(need, _unmet(need, blind, records, criteria)) for need in choice[::-1])
+            lacks += min(options, key=lambda way: way.cases).lacks
+    if not settings.bands:
+        for (tally, limit), failure in zip(criteria.audit_limits(), _AUDIT_FAILURES, strict=True):
+            lacks += _unproven(tally, limit, criteria.error, failure, _NO_PROPOSAL, blind)
+    probes, none_yet = records.state.probes.tally, "The auditor has had no spot checks yet."
+    lacks += _unproven(probes, settings.max_probe_failure, criteria.error, _PROBE_FAILURE, none_yet)
+    lacks.sort(key=lambda lack: -(inf if lack.cases is None else lack.cases))
+    return _Way(band, lacks[:MOST_LACKS] or [_Lack(_RECOVER, settings.min_own_blind)])
+
+
+def _unmet(need: Need, blind: int, records: Records, criteria: Criteria) -> list[_Lack]:
+    record, tolerance = records.peek(need.group), criteria.settings.max_dissent
+    if criteria.is_sound(need) and (record.proven or criteria.is_proven(need)):
+        return []
+    tally = record.dissent
+    if tally.total and record.with_related.failures / record.with_related.total > tolerance:
+        tally = record.with_related
+    cases = _cases_in_words(need.group)
+    failure = f"{cases} were decided the other way by moderators"
+    # A fair record must be within the tolerance, though it need only be proven under more.
+    limit = need.limit if tally.is_within(tolerance) else tolerance
+    none_yet = _NO_VERDICT if not blind else f"Moderators have decided no {cases} unaided."
+    lacks = _unproven(tally, limit, need.error, failure, none_yet, blind, goal=tolerance)
+    missing = need.fresh - record.fresh
+    if missing > 0 and not lacks:
+        text = f"Moderators must decide {missing:,} more new {cases} without seeing the bot's view."
+        lacks.append(_Lack(text, ceil(missing * _scale(blind, tally))))
+    return lacks or [_Lack(_RECOVER, need.fresh)]
+
+
+def _cases_in_words(group: Group) -> str:
+    """Such as "very sure comments with links under its rule"."""
+    is_whole = (group.first, group.last) == (0, LAST_TIER)
+    tiers = [TIER_WORDS[tier] for tier in range(TIERS) if group.first <= tier <= group.last]
+    what = (
+        f"{group.kind}s {'with' if group.has_link else 'without'} links" if group.kind else "cases"
+    )
+    where = " under one rule" if group.rule and group.action is Action.REMOVE else ""
+    return f"{'clear' if is_whole else ' or '.join(tiers)} {what}{where}"
+
+
+def _scale(blind: int, tally: Tally) -> float:
+    return blind / tally.total if blind and tally.total else 1
 
 
 def _unproven(
-    tally: Tally, limit: float, error: float, wording: _Wording, scale: float
+    tally: Tally,
+    limit: float,
+    error: float,
+    failure: str,
+    none_yet: str,
+    blind: int = 0,
+    goal: float | None = None,
 ) -> list[_Lack]:
+    """`failure` follows "3 of 40". `blind` turns the tally's cases into the cohort's."""
     failures, total = tally.failures, tally.total
     rate = 0 if total < EARLY_CASES and failures <= EARLY_FAILURES else failures / total
     more = cases_needed(failures, total, limit, error, rate=rate)
     if more == 0:
         return []
+    text = none_yet
     if total:
-        goal = f"under {limit * 100:.3g}%"
-        verdict = f"it must be {goal}" if rate >= limit else f"too few yet to be sure it is {goal}"
-        text = f"{failures:,} of {total:,} {wording.failure} ({failures / total:.1%}); {verdict}."
-    else:
-        text = wording.none_yet
-    return [_Lack(text, None if more is None else ceil(more * scale))]
+        under = f"under {(goal or limit) * 100:.3g}%"
+        verdict = (
+            f"it must be {under}" if rate >= limit else f"too few yet to be sure it is {under}"
+        )
+        text = f"{failures:,} of {total:,} {failure} ({failures / total:.1%}); {verdict}."
+    return [_Lack(text, None if more is None else ceil(more * _scale(blind, tally)))]
 
 
 def _wait(lacks: list[_Lack], per_day: float) -> Wait:

@@ -7,20 +7,22 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from bot.items import Action
+from bot.automod import fixed_part
+from bot.items import AUTOMODERATOR, Action
 from bot.judgement import Brief, Recall
 from bot.pipeline.intake import storable
 from bot.precedents.embedding import Embedder
-from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query
+from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query, Traits
 from bot.store import Store
-from bot.store.tables import Case, CaseText, Community
+from bot.store.tables import Case, CaseText, Community, Discount
 from rules import Rulebook
 
 _BATCH = 500
 # Columns rather than whole cases, since a fleet loads hundreds of thousands when it starts.
 _AS_PRECEDENT: tuple[Any, ...] = (
     *(Case.id, Case.item_id, Case.blind, CaseText.fingerprint),
-    *(Case.verdict, Case.verdict_at, Case.verdict_rule),
+    *(Case.verdict, Case.verdict_at, Case.verdict_rule, Case.verdict_discount),
+    *(Case.automod_reason, CaseText.queued_by, CaseText.author, CaseText.domains),
     *(Case.review, Case.review_at, Case.review_rule),
 )
 
@@ -43,7 +45,10 @@ class Briefer:
             query = select(Case, CaseText).join(CaseText).where(col(Case.id).in_(case_ids))
             rows = session.exec(query).all()
             recalls = index.recall(
-                [Query(c.item_id, text.fingerprint, c.arrived_at.timestamp()) for c, text in rows]
+                [
+                    Query(c.item_id, text.fingerprint, c.arrived_at.timestamp(), _traits(c, text))
+                    for c, text in rows
+                ]
             )
             if for_model:
                 recalls = _with_texts(session, recalls)
@@ -95,13 +100,24 @@ def _known(case: sa.Row[Any]) -> Known | None:
     if case.fingerprint is None or case.review == "either":
         return None
     action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
+    if case.verdict_discount in (Discount.SWEPT, Discount.APP):
+        action = None
     if case.review is not None and case.review != action:
         action, at = Action(case.review), case.review_at
     if action is None or at is None:
         return None
     rule = rule if action is Action.REMOVE else None
-    independent = case.blind is not False
-    return Known(case.id, case.item_id, case.fingerprint, action, rule, at.timestamp(), independent)
+    unhinted, traits = case.blind is not False, _traits(case, case)
+    return Known(
+        case.id, case.item_id, case.fingerprint, action, rule, at.timestamp(), unhinted, traits
+    )
+
+
+def _traits(case: Case | sa.Row[Any], text: CaseText | sa.Row[Any]) -> Traits:
+    queued_by = text.queued_by
+    if case.automod_reason is not None:
+        queued_by = f"{AUTOMODERATOR}: {fixed_part(case.automod_reason)}"
+    return Traits(queued_by, (text.author or "").casefold(), tuple(text.domains.split()))
 
 
 def _with_texts(session: Session, recalls: list[Recall]) -> list[Recall]:

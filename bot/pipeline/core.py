@@ -12,7 +12,6 @@ from bot.audit.assess import assess, probe_fails
 from bot.audit.auditor import Auditor
 from bot.audit.precedent_auditor import PrecedentAuditor
 from bot.errors import ModelUnavailableError, SpendCapError
-from bot.gate import Gate
 from bot.judgement import Brief, Proposal
 from bot.pipeline import intake
 from bot.pipeline.briefs import Briefer
@@ -26,7 +25,7 @@ from bot.precedents.embedding import Embedder
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.communities import lock_community
-from bot.store.gates import changing_gate
+from bot.store.gates import changing_gate, gate_of
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, Community, Job, Priority, Source
 
@@ -58,15 +57,15 @@ class Pipeline:
         with self.store.read() as session:
             terms = terms_of(session, self.settings, community, self.auditor, self._embedder)
             earlier = session.get_one(Community, community)
-        if earlier.basis != terms.basis or Gate(self.settings.gate, earlier.gate).is_retuned:
+        if earlier.basis != terms.basis or gate_of(earlier, self.settings).is_retuned:
             if earlier.basis.get("embedder") != self._embedder:
                 self.briefer.embed_again(community)
             with (
                 self.store.write() as session,
-                changing_gate(session, community, self.settings.gate) as stored,
+                changing_gate(session, community, self.settings) as stored,
             ):
                 adopt(stored, terms, self.settings.gate.reaudit_cases, now)
-                stored.keep(stored.gate.review(at=now), now)
+                stored.keep(stored.gate.review(), now)
         return terms
 
     def unseen(self, community: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -93,7 +92,7 @@ class Pipeline:
             lock_community(session, community)
             cases = intake.admit(session, community, arrivals, fingerprints, self._embedder)
             if verdicts:
-                with changing_gate(session, community, self.settings.gate) as stored:
+                with changing_gate(session, community, self.settings) as stored:
                     record_verdicts(stored, edition(session, community).rulebook, verdicts)
         return cases
 
@@ -215,7 +214,7 @@ class Pipeline:
             return
         with (
             self.store.write() as session,
-            changing_gate(session, name, self.settings.gate) as gate,
+            changing_gate(session, name, self.settings) as gate,
         ):
             # If the terms changed while the model thought, the jobs stay and are done again.
             if gate.community.basis == terms.basis:

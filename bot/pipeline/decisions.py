@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cached_property
 
 from sqlmodel import col, select
 
-from bot.audit.holds import content_holds
+from bot.audit.holds import content_holds, has_link
 from bot.audit.prompt import shown_beside
-from bot.judgement import Assessment, Brief, Hold
+from bot.audit.score import score_of, tier_of, weigh
+from bot.judgement import Assessment, Brief, Doubt, Hold, Relation
 from bot.pipeline.intake import storable
 from bot.pipeline.jobs import add_jobs, job_for
+from bot.pipeline.relations import Origin, Relations, Waves, can_count, stored_relations
 from bot.pipeline.terms import Terms
 from bot.pipeline.verdicts import disagreement, weigh_verdict
 from bot.settings import Mode
 from bot.store.gates import StoredGate
 from bot.store.ledger import is_erased_since
-from bot.store.tables import Case, Decision, DecisionText, Job, Outcome, Source
+from bot.store.tables import Case, CaseText, Decision, DecisionText, Job, Outcome, Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,7 @@ class Recorder:
         earlier = session.exec(select(Decision).where(col(Decision.case_id).in_(ids)))
         latest = {(each.case_id, each.source): each for each in earlier if each.current}
         self._void_edited({case.item_id for case in cases.values() if case.current})
+        origins = self._origins(cases)
         made: list[tuple[Decision, Assessment]] = []
         follow_ups: list[Job] = []
         for result in results:
@@ -69,7 +73,7 @@ class Recorder:
                 if replaced.outcome is Outcome.PENDING:
                     replaced.outcome = Outcome.NOTHING
             if decision.source is Source.BOT:
-                follow_ups += self._put_to_gate(case, decision)
+                follow_ups += self._put_to_gate(case, decision, origins[case.id])
             decision.hidden = case.live and case.verdict is None and case.blind is not False
             # An earlier audit of AutoModerator's removal would give the bot's view away.
             for source in Source:
@@ -88,6 +92,23 @@ class Recorder:
         )
         add_jobs(session, follow_ups)
 
+    @cached_property
+    def _relations(self) -> Relations:
+        return stored_relations(self.stored.session, self.stored.community)
+
+    @cached_property
+    def _waves(self) -> Waves:
+        return Waves(self.stored.session)
+
+    def _origins(self, cases: dict[int, Case]) -> dict[int, Origin]:
+        query = select(CaseText.case_id, CaseText.author, CaseText.fingerprint)
+        return {
+            id_: Origin.of(author, cases[id_].post_id, fingerprint, cases[id_].arrived_at)
+            for id_, author, fingerprint in self.stored.session.exec(
+                query.where(col(CaseText.case_id).in_(cases))
+            )
+        }
+
     def _void_edited(self, item_ids: set[str]) -> None:
         """Text that was replaced unjudged is no evidence, or one item could fill a cohort."""
         session = self.stored.session
@@ -98,28 +119,31 @@ class Recorder:
         for old in session.exec(select(Decision).where(col(Decision.case_id).in_(unjudged))):
             if old.community == self.stored.community.name and self.stored.counts(old):
                 old.epoch = None
+                if old.relation is Relation.COPY:
+                    continue
                 self.stored.gate.withhold(
-                    old.cohort,
+                    old.cell,
                     defensible=old.level < 3,
                     ambiguous=old.inverse,
                     clear=old.clear,
                     at=old.at,
                 )
+        session.flush()
 
     def _record_probe(self, decision: Decision, failed: bool | None, at: datetime) -> None:
         if failed is not None and self.stored.counts(decision):
             decision.probe_failed = failed
             self.stored.keep(self.stored.gate.record_probe(failed=failed, at=at), at)
 
-    def _put_to_gate(self, case: Case, decision: Decision) -> list[Job]:
+    def _put_to_gate(self, case: Case, decision: Decision, origin: Origin) -> list[Job]:
         """Ask the gate, then add this decision to its evidence. Returns the audits that follow."""
-        gate, community, cohort = self.stored.gate, self.stored.community, decision.cohort
+        gate, community, cell = self.stored.gate, self.stored.community, decision.cell
         undecided = case.verdict is None
         if case.blind is None:
             case.blind = (
                 not undecided
                 or self.mode == "silent"
-                or gate.is_blind(cohort, case.item_id, community.blind_secret.encode())
+                or gate.is_blind(cell, case.item_id, community.blind_secret.encode())
             )
         decision.live = case.live and (undecided or not case.audited)
         case.audited = True
@@ -128,25 +152,41 @@ class Recorder:
         if self.stand_in:
             decision.gate_reason = "Today's model budget was spent, so this is only an estimate."
             return []
-        permit = gate.permit(cohort)
+        is_evidence = Doubt.NO_ANSWER not in decision.doubts and not (
+            self.terms.human_only & {decision.proposed_rule, decision.citation}
+        )
+        if is_evidence:
+            self._relate(case, decision, origin)
+        permit = gate.permit(cell)
         decision.would_act = permit.open and decision.clear and not decision.holds
         decision.gate_reason = permit.reason
         jobs = list(disagreement(case, decision))
-        if self.terms.human_only & {decision.proposed_rule, decision.citation}:
+        if not is_evidence:
             return jobs
         decision.epoch = community.epoch
-        changes = gate.record_audit(
-            cohort,
-            defensible=decision.level < 3,
-            ambiguous=decision.inverse,
-            clear=decision.clear,
-            at=decision.at,
-        )
-        self.stored.keep(changes, decision.at)
+        if decision.relation is not Relation.COPY:
+            changes = gate.record_audit(
+                cell,
+                defensible=decision.level < 3,
+                ambiguous=decision.inverse,
+                clear=decision.clear,
+                at=decision.at,
+            )
+            self.stored.keep(changes, decision.at)
+            if decision.clear and gate.take_probe():
+                jobs.append(job_for(case, Source.PROBE, decision.proposed))
         weigh_verdict(self.stored, case, decision)
-        if decision.clear and gate.take_probe():
-            jobs.append(job_for(case, Source.PROBE, decision.proposed))
         return jobs
+
+    def _relate(self, case: Case, decision: Decision, origin: Origin) -> None:
+        decision.relation, decision.copy_of = self._relations.place(
+            case.id, origin, decision.proposed, can_count=can_count(case, decision)
+        )
+        original = decision.copy_of
+        is_held = original and self._waves.holds(case, original, decision.proposed, decision.at)
+        # The one copy that counts is blind, so it goes to a person anyway.
+        if is_held and decision.relation is Relation.COPY:
+            decision.holds = sorted({*decision.holds, Hold.WAVE})
 
     def _decision(
         self, case: Case, source: Source, brief: Brief, assessment: Assessment, at: datetime
@@ -155,6 +195,11 @@ class Recorder:
         holds = {*case.holds, *content_holds(brief.content, (), proposal.action)}
         if self.terms.unknown_human_only or self.terms.human_only & {proposal.rule, audit.citation}:
             holds.add(Hold.HUMAN_ONLY)
+        is_linked = has_link(brief.content)
+        if is_linked and not self.terms.link_removals:
+            holds.add(Hold.LINK)
+        weighings = weigh(assessment, recall) if source is Source.BOT else []
+        score = score_of(weighings)
         return Decision(
             case_id=case.id,
             community=case.community,
@@ -163,6 +208,8 @@ class Recorder:
             arrived_at=case.arrived_at,
             rulebook_version=self.terms.edition.version,
             auditor=self.auditor,
+            kind=case.kind,
+            has_link=is_linked,
             proposed=proposal.action,
             proposed_rule=proposal.rule,
             proposed_by=proposal.by,
@@ -177,5 +224,8 @@ class Recorder:
             clear=assessment.clear,
             doubts=list(assessment.doubts),
             holds=sorted(holds),
+            score=score if source is Source.BOT else None,
+            tier=tier_of(score),
+            weighed=list(weighings),
             **(asdict(audit.pds) if audit.pds else {}),
         )

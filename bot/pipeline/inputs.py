@@ -17,6 +17,7 @@ class Arrival:
     live: bool = False  # not backfilled history
     propose: bool = True  # False for what is wanted only as a precedent, or only AutoModerator saw
     automod_reason: str | None = None  # not None asks for an audit of AutoModerator's removal
+    queued_by: str = ""  # the filter, or the AutoModerator rule that reported it
     holds: tuple[Hold, ...] = ()
     edited_at: datetime | None = None
     author: str | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
+from bot.audit.links import domains_of
 from bot.items import Action, Context
 from bot.judgement import Hold
 from bot.pipeline.inputs import Arrival
@@ -108,6 +109,9 @@ def _text(case: Case, arrival: Arrival, fingerprint: bytes, embedder: str) -> Ca
         body=storable(arrival.content.body),
         url=storable(arrival.content.url),
         has_media=arrival.content.has_media,
+        flair=storable(arrival.content.flair),
+        domains=storable(" ".join(domains_of(arrival.content))),
+        queued_by=storable(arrival.queued_by),
         post=storable(arrival.context.post),
         post_author=arrival.post_author,
         parent=storable(arrival.context.parent),

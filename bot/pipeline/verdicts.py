@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 
 from sqlmodel import Session, col, select
@@ -10,6 +11,7 @@ from bot.items import Action
 from bot.judgement import NO_RULE
 from bot.pipeline.inputs import Verdict
 from bot.pipeline.jobs import add_jobs, drop_jobs, job_for
+from bot.pipeline.relations import can_count
 from bot.store.gates import StoredGate
 from bot.store.tables import Case, Community, Decision, Job, Outcome, Source
 from rules import Rulebook
@@ -71,17 +73,31 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     at = max(case.verdict_at, decision.at)
     if dissent and decision.outcome is Outcome.ACTED:
         stored.reverse(decision, at)
-    is_evidence = case.blind and case.id > stored.community.tuned_through
     # The first verdict showed the bot's view, so a later one can add dissent but not take it back.
     is_news = decision.dissent is None or (dissent and not decision.dissent)
-    if is_evidence and is_news and decision.clear and stored.counts(decision):
+    if is_news and _is_evidence(stored, case, decision):
         gate = stored.gate
-        is_first = decision.dissent is None
-        tell = partial(gate.record_verdict, dissent=dissent) if is_first else gate.revise_verdict
-        proposed_at = decision.at if decision.live else case.arrived_at
-        changes = tell(decision.cohort, live=decision.live, proposed_at=proposed_at, at=at)
-        stored.keep(changes, at)
+        first = partial(gate.record_verdict, dissent=dissent, fresh=decision.live)
+        tell = first if decision.dissent is None else gate.revise_verdict
+        since = proposed_at(case, decision)
+        stored.keep(tell(decision.cell, relation=decision.relation, proposed_at=since, at=at), at)
         decision.dissent = dissent
+
+
+def proposed_at(case: Case, decision: Decision) -> datetime:
+    """For a case that was audited again, when it first came: it predates any later shutting."""
+    return decision.at if decision.live else case.arrived_at
+
+
+def _is_evidence(stored: StoredGate, case: Case, decision: Decision) -> bool:
+    """A person's blind decision on an item that the bot saw waiting, and could have acted on."""
+    was_tuned_on = case.id <= stored.community.tuned_through or (case.tried and not decision.live)
+    return (
+        can_count(case, decision)
+        and case.verdict_discount is None
+        and not was_tuned_on
+        and stored.counts(decision)
+    )
 
 
 def disagreement(case: Case, decision: Decision) -> Iterable[Job]:

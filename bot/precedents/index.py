@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from bot.items import Action
-from bot.judgement import Precedent, Recall
+from bot.judgement import Precedent, Recall, Signal, TrackRecord
 from bot.precedents.fingerprint import (
     MANNER,
     MANNER_UNIT,
@@ -29,12 +29,16 @@ _MEANING_WEIGHT = 2.0
 _MANNER_WEIGHT = 0.6 / MANNER_UNIT**2
 _PAIRS_AT_ONCE = 1_000_000  # bounds the memory of a search
 
+_DOMAINS = 4
 _DECISION = np.dtype(
     [
         ("case_id", np.int64),
         ("item", np.int64),  # a hash, as comparing strings would cost more than the search
         ("decided_at", np.float64),
         ("replaced_at", np.float64),  # when the item's next version was decided
+        ("filter", np.int64),  # hashes too, or 0 for none
+        ("author", np.int64),
+        ("domains", np.int64, _DOMAINS),
         ("removed", np.bool_),
         ("independent", np.bool_),
         ("rule", object),
@@ -48,6 +52,15 @@ Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
+class Traits:
+    """What an item shares with others besides its words. Empty where it is not known."""
+
+    filter: str = ""  # or the AutoModerator rule that queued it
+    author: str = ""
+    domains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Known:
     """A moderator's decision on a text."""
 
@@ -58,6 +71,7 @@ class Known:
     rule: str | None
     decided_at: float
     independent: bool  # False where the moderator had seen the bot's trace
+    traits: Traits = Traits()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +79,7 @@ class Query:
     item_id: str
     fingerprint: bytes
     arrived_at: float
+    traits: Traits = Traits()
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,14 +168,32 @@ class PrecedentIndex:
         standing = earlier["replaced_at"] >= query.arrived_at
         seen = np.flatnonzero(standing & (earlier["item"] != hash(query.item_id)))[-self._window :]
         recall = self._consult(query, seen, cosine, distance)
-        if recall.settled is None:
-            return recall
+        records = self._records(query.traits, seen)
+        unhinted = seen[earlier["independent"][seen]]
+        if len(unhinted) == len(seen):
+            return replace(recall, records=records) if records else recall
         # Moderators who saw a trace can unsettle a proposal, but never settle one.
-        unprompted = seen[earlier["independent"][seen]]
-        if len(unprompted) == len(seen):
-            return recall
-        confirmed = self._consult(query, unprompted, cosine, distance).settled is recall.settled
-        return recall if confirmed else replace(recall, settled=None)
+        alone = self._consult(query, unhinted, cosine, distance)
+        settled = recall.settled if alone.settled is recall.settled else None
+        return replace(recall, settled=settled, p_remove_unhinted=alone.p_remove, records=records)
+
+    def _records(self, traits: Traits, seen: Places) -> dict[Signal, tuple[TrackRecord, ...]]:
+        records = {}
+        for signal, names in (
+            (Signal.FILTER, [traits.filter]),
+            (Signal.DOMAINS, traits.domains),
+            (Signal.AUTHOR, [traits.author]),
+        ):
+            if any(names):
+                column = self._decisions[signal.value].reshape(len(self), -1)[seen]
+                sharing = (seen[(column == _hash(name)).any(axis=1)] for name in names)
+                records[signal] = tuple(map(self._record, sharing))
+        return records
+
+    def _record(self, places: Places) -> TrackRecord:
+        removed, unhinted = (self._decisions[name][places] for name in ("removed", "independent"))
+        counted = removed, ~removed, removed & unhinted, ~removed & unhinted
+        return TrackRecord(*(int(np.count_nonzero(each)) for each in counted))
 
     def _consult(self, query: Query, seen: Places, cosine: Floats, distance: Floats) -> Recall:
         if not len(seen):
@@ -187,9 +220,18 @@ class PrecedentIndex:
         return vote(neighbours)
 
 
-def _decision(known: Known) -> tuple[int, int, float, float, bool, bool, str | None]:
-    item, removed = hash(known.item_id), known.action is Action.REMOVE
-    return known.case_id, item, known.decided_at, np.inf, removed, known.independent, known.rule
+def _decision(known: Known) -> tuple[object, ...]:
+    traits = known.traits
+    domains = [*map(_hash, traits.domains), *[0] * _DOMAINS][:_DOMAINS]
+    return (
+        *(known.case_id, hash(known.item_id), known.decided_at, np.inf),
+        *(_hash(traits.filter), _hash(traits.author), domains),
+        *(known.action is Action.REMOVE, known.independent, known.rule),
+    )
+
+
+def _hash(name: str) -> int:
+    return hash(name) if name else 0
 
 
 def _nearest(distance: Floats) -> Places:

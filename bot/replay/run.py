@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sqlmodel import func, select
 
+from bot.audit import score
 from bot.audit.model_auditor import model_basis
 from bot.errors import ModelUnavailableError, ModgateError
 from bot.logfile import Log, Row
@@ -160,7 +161,8 @@ def _times(log: Log) -> list[datetime]:
 def _identity(settings: Settings, log: Log, sources: Sequence[Source], community: str) -> str:
     """Changes with anything that would change the result."""
     model = (model_basis(settings.model), settings.model.base_url)
-    terms = (settings.gate, settings.precedents, settings.of(community).human_only_rules)
+    team = settings.of(community).human_only_rules
+    terms = (settings.gate_of(community), settings.precedents, team, score.VERSION)
     digest = hashlib.sha256(repr((community, model, terms, sources)).encode())
     for row in log.rows:
         digest.update(repr(row).encode())

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlmodel import Session, col
 
-from bot.escape import one_line
+from bot.automod import fixed_part
 from bot.items import Action
 from bot.judgement import Doubt
 from bot.reports.scope import EXAMPLES, Example, Scope, answered, doubted
@@ -20,12 +20,6 @@ MOST_REMOVALS = 5_000
 MIN_REMOVALS = 5
 _MOST_RULES = 5
 _TEXTS_COMPARED = 20
-_LONGEST = 120
-# What a reason may open with and still be the team's own: "Rule 3:", "R3 -" or "[Spam]".
-_TAG = re.compile(r"(?i)(?:(?:rule|r) ?#?\d{1,2}\w? ?[:.)–—-]|\[[\w ]{1,20}\](?= *\w)) *")
-# Where teams put {{match}}, {{author}} or {{url}}. A match can hold its own closing mark, so
-# nothing after an opening one is trusted.
-_FILLED_IN = re.compile(r"""[\[({<:="“«`]|\s['‘]|\s[-–—]\s|/?\bu/|\S*(?:@|://|\w\.\w|\d{3})""")
 _WORD = re.compile(r"\w[\w'’-]{2,}")
 
 
@@ -64,14 +58,6 @@ def automod_of(session: Session, scope: Scope) -> Automod:
     ranked.sort(key=lambda reason: (-rates[reason].interval[0], reason))
     rules = [_rule(session, scope, reason, by_rule[reason]) for reason in ranked[:_MOST_RULES]]
     return Automod(len(removals), _unsupported(rows), rules, len(faulty) - len(ranked))
-
-
-def fixed_part(reason: str) -> str:
-    """The reason up to the first place where AutoModerator may have filled something in."""
-    reason = one_line(reason, _LONGEST)
-    tag = _TAG.match(reason)
-    filled = _FILLED_IN.search(reason, tag.end() if tag else 0)
-    return reason[: filled.start() if filled else None].rstrip(" ,:-–—")
 
 
 def _unsupported(rows: Sequence[Any]) -> Rate:

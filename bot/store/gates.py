@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from bot.gate import Change, Gate
-from bot.settings import GateSettings
+from bot.settings import Settings
 from bot.store.communities import lock_community
 from bot.store.rulebooks import edition
 from bot.store.tables import Community, Decision, Event
@@ -29,27 +29,31 @@ class StoredGate:
                     community=name,
                     at=at,
                     kind="gate_opened" if change.opened else "gate_shut",
-                    subject=change.cohort.label(edition(self.session, name).rulebook),
+                    subject=change.label(edition(self.session, name).rulebook),
                     reason=change.reason,
                 )
             )
 
     def counts(self, decision: Decision) -> bool:
         """Whether the decision is evidence under today's rules, model and calibration."""
-        return decision.epoch == self.community.epoch
+        return self.community.counts(decision.epoch, decision.cell)
 
     def reverse(self, decision: Decision, at: datetime) -> None:
         """Count, once, that a moderator reversed the bot's action."""
         if decision.reversed_at is None:
             decision.reversed_at = at
-            changes = self.gate.record_reversal(decision.cohort, decision_id=decision.id, at=at)
-            self.keep(changes, at)
+            self.keep(self.gate.record_reversal(decision_id=decision.id, at=at), at)
+
+
+def gate_of(community: Community, settings: Settings) -> Gate:
+    """To read. Nothing done to it is saved."""
+    return Gate(settings.gate_of(community.name), community.gate)
 
 
 @contextmanager
-def changing_gate(session: Session, name: str, settings: GateSettings) -> Iterator[StoredGate]:
+def changing_gate(session: Session, name: str, settings: Settings) -> Iterator[StoredGate]:
     """Lock the community, and save its gate with the rest of the transaction."""
     community = lock_community(session, name)
-    gate = Gate(settings, community.gate)
+    gate = gate_of(community, settings)
     yield StoredGate(session, community, gate)
     community.gate = gate.dump()

@@ -7,9 +7,10 @@ from typing import Any
 
 from sqlmodel import col, func, select
 
-from bot.audit.holds import content_holds
+from bot.audit.holds import content_holds, has_link
+from bot.audit.score import score_of, tier_of, weigh
 from bot.errors import ModgateError
-from bot.judgement import PRECEDENT_AUDITOR, Assessment, CohortKey
+from bot.judgement import PRECEDENT_AUDITOR, Assessment, Cell
 from bot.plural import counted
 from bot.settings import GateSettings
 from bot.store.tables import Case, Community, Decision
@@ -162,7 +163,7 @@ class GateStudy:
             settings = configured.model_copy(update=dict(zip(names, each, strict=True)))
             automated = (
                 through_plain_gate(decisions, settings, lambda _: None),
-                through_plain_gate(decisions, settings, lambda d: (d.cohort.action, d.cohort.rule)),
+                through_plain_gate(decisions, settings, lambda d: (d.cell.action, d.cell.rule)),
                 through_our_gate(decisions, settings),
             )
             for gate, chosen in zip(GATES, automated, strict=True):
@@ -185,7 +186,7 @@ class GateStudy:
             )
         return rows[0][0].auditor, [
             Judged(
-                decision.cohort,
+                decision.cell,
                 case.arrived_at,
                 defensible=decision.level < 3,
                 ambiguous=decision.inverse,
@@ -223,8 +224,9 @@ class GateStudy:
 
 def _judged(past: PastCase, made: Assessment, probe: Assessment | None) -> Judged:
     case, action = past.case, made.proposal.action
+    tier = tier_of(score_of(weigh(made, past.brief.recall)))
     return Judged(
-        CohortKey(action, made.proposal.rule, past.brief.recall.settled is action),
+        Cell(action, made.proposal.rule, tier, case.kind, has_link(past.brief.content)),
         case.arrived_at,
         defensible=made.level < 3,
         ambiguous=made.audit.inverse,

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from bot.gate import Gate, PlainGate
 from bot.items import Action
-from bot.judgement import CohortKey
+from bot.judgement import Cell, Relation
 from bot.settings import GateSettings
 
 
@@ -15,7 +15,7 @@ from bot.settings import GateSettings
 class Judged:
     """What a gate can know of one of the bot's decisions."""
 
-    cohort: CohortKey
+    cell: Cell
     at: datetime
     defensible: bool
     ambiguous: bool
@@ -25,11 +25,12 @@ class Judged:
     verdict: Action | None
     verdict_at: datetime | None
     blind: bool  # whether its verdict is evidence
-    live: bool
+    live: bool  # audited before it was decided
+    relation: Relation = Relation.INDEPENDENT
 
     @property
     def dissent(self) -> bool:
-        return self.verdict is self.cohort.action.opposite
+        return self.verdict is self.cell.action.opposite
 
 
 def through_plain_gate(
@@ -54,20 +55,27 @@ def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> lis
     events += [
         (max(each.at, each.verdict_at), place, True)
         for place, each in enumerate(decisions)
-        if each.clear and each.blind and each.verdict_at
+        if each.clear and not each.held and each.blind and each.verdict_at
     ]
     gate, automated = Gate(settings), []
     for at, place, is_verdict in sorted(events):
         each = decisions[place]
         if is_verdict:
             gate.record_verdict(
-                each.cohort, dissent=each.dissent, live=each.live, proposed_at=each.at, at=at
+                each.cell,
+                dissent=each.dissent,
+                fresh=each.live,
+                relation=each.relation,
+                proposed_at=each.at,
+                at=at,
             )
             continue
-        if each.clear and not each.held and gate.permit(each.cohort).open:
+        if each.clear and not each.held and gate.permit(each.cell).open:
             automated.append(each)
+        if each.relation is Relation.COPY:
+            continue
         gate.record_audit(
-            each.cohort,
+            each.cell,
             defensible=each.defensible,
             ambiguous=each.ambiguous,
             clear=each.clear,

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from bot.gate import Gate, Standing
-from bot.judgement import PRECEDENT_AUDITOR, CohortKey
+from bot.judgement import PRECEDENT_AUDITOR, Cell, Relation
 from bot.settings import Settings
+from bot.store.gates import gate_of
 from bot.store.rulebooks import find_edition
 from bot.store.tables import Case, Community, Decision, Job
 
@@ -81,18 +82,20 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
 
 def _gate_as_shown(session: Session, settings: Settings, community: Community) -> Gate:
     """Without the blind cases in the queue: a cohort's count going up would tell the proposal."""
-    gate = Gate(settings.gate, community.gate)
+    gate = gate_of(community, settings)
     waiting = select(Case.id).where(Case.community == community.name, col(Case.waiting).is_(True))
     audits = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
-    key = audits.proposed, audits.proposed_rule, audits.settled
-    query = sa.select(*key, audits.level, audits.inverse, audits.clear, audits.at)
+    key = audits.proposed, audits.proposed_rule, audits.tier, audits.kind, audits.has_link
+    query = sa.select(*key, audits.level, audits.inverse, audits.clear, audits.at, audits.epoch)
     query = query.add_columns(audits.probe_failed).where(
-        audits.case_id.in_(waiting), audits.hidden, audits.epoch == community.epoch
+        audits.case_id.in_(waiting), audits.hidden, audits.relation != Relation.COPY
     )
     for row in session.connection().execute(query):
-        defensible, cohort = row.level < 3, CohortKey(*row[:3])
+        cell = Cell(*row[: len(key)])
+        if not community.counts(row.epoch, cell):
+            continue
         gate.withhold(
-            cohort, defensible=defensible, ambiguous=row.inverse, clear=row.clear, at=row.at
+            cell, defensible=row.level < 3, ambiguous=row.inverse, clear=row.clear, at=row.at
         )
         if row.probe_failed is not None:
             gate.withhold_probe(failed=row.probe_failed)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from bot.items import Context, Item
+from bot.automod import fixed_part
+from bot.items import AUTOMODERATOR, Context, Item
 from bot.judgement import Hold
 from bot.pipeline.inputs import Arrival
 from bot.reddit.client import Reddit
@@ -18,6 +19,7 @@ def arrival_of(item: Item, at: datetime) -> Arrival:
         item_id=item.id,
         content=item.content,
         at=at,
+        queued_by=_queued_by(item),
         edited_at=item.edited_at,
         author=item.author,
         post_id=item.post_id if item.content.kind == "comment" else None,
@@ -43,6 +45,11 @@ def with_context(arrival: Arrival, fetched: Mapping[str, Item]) -> Arrival:
         parent_author=parent.author if parent else None,
         holds=(*arrival.holds, Hold.NO_CONTEXT) if unread else arrival.holds,
     )
+
+
+def _queued_by(item: Item) -> str:
+    reasons = [reason for reason, name in item.mod_reports if name == AUTOMODERATOR]
+    return item.held_by or (f"{AUTOMODERATOR} report: {fixed_part(reasons[0])}" if reasons else "")
 
 
 def _living(item: Item | None) -> Item | None:

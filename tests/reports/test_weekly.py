@@ -105,7 +105,7 @@ def test_forty_rules_with_long_titles_fit_reddits_limits_with_links_intact(world
         records.add(5, rule=f"C{number}", inverse=True)
     with (
         world.store.write() as session,
-        changing_gate(session, NAME, records.settings().gate) as stored,
+        changing_gate(session, NAME, records.settings()) as stored,
     ):
         for number in list(range(1, 41)) * 10:
             cohort = CohortKey(Action.REMOVE, f"C{number}", settled=False)

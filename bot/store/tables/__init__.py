@@ -8,7 +8,7 @@ from sqlmodel import SQLModel
 
 from bot.store.tables.access import ConsolePass
 from bot.store.tables.batches import ModelBatch
-from bot.store.tables.cases import Case, CaseText, LogRow
+from bot.store.tables.cases import Case, CaseText, Discount, LogRow
 from bot.store.tables.communities import Community, Event, RulebookVersion
 from bot.store.tables.control import HeardMessage, UndoRequest
 from bot.store.tables.decisions import Decision, DecisionText, Job, Outcome, Priority, Source
@@ -27,6 +27,7 @@ __all__ = [
     "ConsolePass",
     "Decision",
     "DecisionText",
+    "Discount",
     "ErasedItem",
     "Event",
     "HeardMessage",

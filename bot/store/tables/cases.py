@@ -1,6 +1,7 @@
 """Items as the bot met them, and what moderators did with them."""
 
 from datetime import datetime
+from enum import StrEnum
 
 import sqlalchemy as sa
 from sqlmodel import Field
@@ -17,6 +18,15 @@ API_PREFIX = "api:"
 def api_item_id(community: str, given: str) -> str:
     """Callers choose their own ids, so two communities may have the same one."""
     return f"{API_PREFIX}{community}:{given}"
+
+
+class Discount(StrEnum):
+    """Why a decision, which stands all the same, is no evidence for the gate."""
+
+    HASTY = "hasty"  # one of many at once, made faster than they can be read
+    SWEPT = "swept"  # made for its author or its branch, so it is no precedent either
+    APP = "app"  # by an account that is not known to be a person; no precedent either
+    EARLIER = "earlier"  # made before the bot met the item
 
 
 class Case(BusyTable, table=True):
@@ -65,6 +75,9 @@ class Case(BusyTable, table=True):
     verdict_by: str | None = None
     verdict_reason: str | None = None  # the removal reason's title
     verdict_rule: str | None = None
+    verdict_discount: Discount | None = word(Discount, default=None)
+    # Used to draft, test or choose a wording or a model, so it can never vouch for them.
+    tried: bool = False
 
     # A later look in the console. Feeds precedents and calibration, never the gate.
     review: str | None = None  # remove, approve or either
@@ -90,6 +103,9 @@ class CaseText(BusyTable, table=True):
     body: str = ""
     url: str = ""
     has_media: bool = False
+    flair: str = ""  # a post's
+    domains: str = ""  # of its links, with spaces between
+    queued_by: str = ""  # the filter, or the AutoModerator rule that reported it
     post: str = ""
     post_author: str | None = None
     parent: str = ""
@@ -99,7 +115,7 @@ class CaseText(BusyTable, table=True):
 
     def content(self, case: Case) -> Content:
         kind: Kind = "post" if case.kind == "post" else "comment"
-        return Content(kind, self.body, self.title, self.url, self.has_media)
+        return Content(kind, self.body, self.title, self.url, self.has_media, self.flair)
 
     @property
     def context(self) -> Context:

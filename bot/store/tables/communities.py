@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
+from bot.judgement import Cell
 from bot.store.tables.columns import document, serial
 
 
@@ -19,6 +20,12 @@ class Community(SQLModel, table=True):
     # What the gate's evidence belongs to. `epoch` counts the changes to it.
     basis: dict[str, str] = document(default_factory=dict)
     epoch: int = 0
+    # The epoch of the latest change to touch each kind of item, and each rule by its id.
+    voided: dict[str, int] = document(default_factory=dict)
+    # What is known of the model that really answers.
+    answering: dict[str, Any] = document(default_factory=dict)
+    # What is known of the accounts that decide items: which are people, and which are apps.
+    accounts: dict[str, Any] = document(default_factory=dict)
     gate: dict[str, Any] | None = document(default=None)
     # The last case from before the stability curve or its limit changed. Verdicts on cases up to
     # it may have chosen them, so they can never vouch for them.
@@ -33,6 +40,11 @@ class Community(SQLModel, table=True):
     last_item_at: datetime | None = None
     # What is wrong now, in plain words, by part: access, reddit, rules, queue, model.
     problems: dict[str, str] = document(default_factory=dict)
+
+    def counts(self, epoch: int | None, cell: Cell) -> bool:
+        """Whether an audit was put to the gate, under terms that still hold for its cell."""
+        since = max(self.voided.get(cell.kind, 0), self.voided.get(cell.rule, 0))
+        return epoch is not None and epoch >= since
 
 
 class RulebookVersion(SQLModel, table=True):

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Field
 
 from bot.items import Action
-from bot.judgement import NO_RULE, CohortKey, Pds
+from bot.judgement import NO_RULE, Cell, Pds, Relation, Signal, Weighing
 from bot.store.tables.columns import BusyTable, document, serial, word
 
 
@@ -46,12 +46,14 @@ class Decision(BusyTable, table=True):
     arrived_at: datetime  # the case's, for reports by week
     rulebook_version: int
     auditor: str  # the model's name, or "precedents"
+    kind: str = "comment"  # the case's
+    has_link: bool = False
 
     proposed: Action = word(Action)
     proposed_rule: str
     proposed_by: str
     p_remove: float
-    settled: bool
+    settled: bool  # close precedents strongly back the proposal
     precedents: list[tuple[int, float]] = document()  # (case id, similarity), closest first
 
     citation: str
@@ -66,10 +68,17 @@ class Decision(BusyTable, table=True):
     doubts: list[str] = document()
     holds: list[str] = document()
 
-    # The community's epoch, where this is evidence for the gate.
+    # The bot's own proposals alone are scored, and related to earlier cases.
+    score: float | None = None  # log-odds; see bot.audit.score
+    tier: int = 0
+    weighed: list[tuple[str, float, int, int]] = document(default_factory=list)
+    relation: Relation = word(Relation, default=Relation.INDEPENDENT)
+    copy_of: int | None = Field(default=None, index=True)  # the id of the case that it repeats
+
+    # The community's epoch, where this was put to the gate. See `Community.counts`.
     epoch: int | None = None
     live: bool = False  # neither backfilled history nor a decided case audited again
-    would_act: bool = False  # clear, not held, and its cohort was open
+    would_act: bool = False  # clear, not held, and its cell was open
     gate_reason: str = ""
     dissent: bool | None = None  # set once a moderator decides a clear case blind
     probe_failed: bool | None = None
@@ -79,8 +88,12 @@ class Decision(BusyTable, table=True):
     reversed_at: datetime | None = None
 
     @property
-    def cohort(self) -> CohortKey:
-        return CohortKey(self.proposed, self.proposed_rule, self.settled)
+    def cell(self) -> Cell:
+        return Cell(self.proposed, self.proposed_rule, self.tier, self.kind, self.has_link)
+
+    @property
+    def weighings(self) -> list[Weighing]:
+        return [Weighing(Signal(each[0]), *each[1:]) for each in self.weighed]
 
     @property
     def pds(self) -> Pds | None:

@@ -52,6 +52,7 @@ class Recall:
     unanimous: Action | None = None  # close precedents agree on this: the precedent auditor's L1
     rule: str | None = None  # the rule that close removals agree on, where moderators named one
     # For the score alone. An auditor is never shown reputation.
+    base_rate: float = 0.5  # of removals, among decisions made without a hint
     p_remove_unhinted: float | None = None  # where some precedents followed the bot's hint
     records: Mapping["Signal", tuple[TrackRecord, ...]] = field(default_factory=dict, hash=False)
 

@@ -11,7 +11,7 @@ from bot.judgement import TIERS, Cell
 from bot.settings import GateSettings
 
 # One action's error budget: most goes to the bands across rules, and the rules share the rest.
-ACROSS_RULES = 0.8
+ACROSS_RULES = 0.9
 BAND_SHARES = (0.25, 0.3, 0.45)  # from the narrowest band to the widest
 # A fair record is within the limit, and proven to be under this multiple of it.
 FAIR_MULTIPLE = 2

@@ -175,7 +175,8 @@ class PrecedentIndex:
         # Moderators who saw a trace can unsettle a proposal, but never settle one.
         alone = self._consult(query, unhinted, cosine, distance)
         settled = recall.settled if alone.settled is recall.settled else None
-        return replace(recall, settled=settled, p_remove_unhinted=alone.p_remove, records=records)
+        recall = replace(recall, base_rate=alone.base_rate, p_remove_unhinted=alone.p_remove)
+        return replace(recall, settled=settled, records=records)
 
     def _records(self, traits: Traits, seen: Places) -> dict[Signal, tuple[TrackRecord, ...]]:
         records = {}

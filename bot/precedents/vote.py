@@ -47,6 +47,10 @@ class Neighbours:
     removals: int  # among all the precedents that the item may see
     approvals: int
 
+    @property
+    def base_rate(self) -> float:
+        return (self.removals + 2) / (self.removals + self.approvals + 4)
+
 
 def vote(neighbours: Neighbours) -> Recall:
     precedents = neighbours.precedents
@@ -76,6 +80,7 @@ def vote(neighbours: Neighbours) -> Recall:
     related = [precedent for precedent in precedents[:_POLLED] if precedent.similarity >= _RELATED]
     return Recall(
         p_remove=p_remove,
+        base_rate=neighbours.base_rate,
         nearest=tuple(precedents[:SHOWN]),
         decisive=lean if reaches(*_DECISIVE) else None,
         settled=lean if settled else None,
@@ -98,7 +103,7 @@ def _p_remove(neighbours: Neighbours) -> float:
     Unlike a plain vote, it counts precedents that resemble each other as little more than one,
     and falls back to the base rate as they grow distant.
     """
-    base = (neighbours.removals + 2) / (neighbours.removals + neighbours.approvals + 4)
+    base = neighbours.base_rate
     removed = np.array([p.action is Action.REMOVE for p in neighbours.precedents])
     kernel = np.exp(-neighbours.between) + _NOISE * np.eye(len(removed))
     weights = np.linalg.solve(kernel, np.exp(-neighbours.to_item))

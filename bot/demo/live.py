@@ -45,7 +45,9 @@ class Traffic:
             thing = site.item(self._subreddit.arrive())
             text = f"{thing.title} {thing.body}"
             yield _line(site.clock(), "filtered" if thing.hidden else "reported", thing.name, text)
-            for name in self._subreddit.moderate(leaving=WAITING):
+            # One at a time: a burst of decisions would be too hasty to count.
+            for name in self._subreddit.waiting()[:-WAITING][:1]:
+                self._subreddit.decide(name)
                 thing = site.item(name)
                 yield _line(site.clock(), f"mod {thing.state}", name, f"by {thing.decided_by}")
         bots_turn()

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from bot.demo.story import Chapter, Enforced, Mail, Queue, Shadow, Week, narrow_cohorts
+from bot.demo.stage import DAYS
+from bot.demo.story import Chapter, Enforced, Mail, Queue, Reversed, Shadow, Week
 from bot.demo.subreddit import NAME, RULES
 from bot.plural import counted
 from bot.views.terminal import cohort_lines, trace_lines, wrapped
@@ -21,7 +22,7 @@ class Heading(str):
 
 
 def opening() -> Iterator[str]:
-    yield Heading(f"modgate demo: a month in r/{NAME}")
+    yield Heading(f"modgate demo: {DAYS // 7} weeks in r/{NAME}")
     yield ""
     yield wrapped(
         "This is the real bot, with its default limits, in a practice subreddit on this computer. "
@@ -48,6 +49,8 @@ def lines_of(chapter: Chapter) -> Iterator[str]:
             return _shadow(chapter)
         case Enforced():
             return _enforced(chapter)
+        case Reversed():
+            return _reversed(chapter)
         case Queue():
             return _queue(chapter)
         case Mail():
@@ -57,15 +60,14 @@ def lines_of(chapter: Chapter) -> Iterator[str]:
 def _week(week: Week) -> Iterator[str]:
     if week.number == 0:
         yield _row("", "Items", "Traces", "Best blind record", "Gate")
-    records = (each.standing.dissent for each in narrow_cohorts(week.status))
+    records = (each.standing.dissent for each in week.status.cohorts)
     agreed, total = max(((r.total - r.count, r.total) for r in records), default=(0, 0))
-    opened = len(week.status.open_cohorts)
     yield _row(
         f"Week {week.number}" if week.number else "Old mod log",
         str(week.items),
         str(week.traces),
-        f"{agreed} of {total} agreed",
-        f"open for {counted(opened, 'kind')} of case" if opened else "shut",
+        f"{agreed} of {total} agreed" if total else "none yet",
+        "open" if week.status.open_cohorts else "shut",
     )
 
 
@@ -79,15 +81,15 @@ def _shadow(shadow: Shadow) -> Iterator[str]:
     yield from heading("2. What it has earned")
     opened = shadow.status.open_cohorts
     yield paragraph(
-        "The gate opens for one kind of case at a time, once the record leaves little doubt."
+        "The gate opens only for cases on which that record leaves little doubt."
         + ("" if opened else " In this run, it opened for none.")
     )
-    for cohort in filter(None, [*opened, shadow.most_ambiguous]):
+    for cohort in opened:
         yield ""
         yield from cohort_lines([cohort])
-    if others := len(shadow.status.cohorts) - len(opened) - bool(shadow.most_ambiguous):
+    if len(opened) < len(shadow.status.cohorts):
         yield ""
-        yield paragraph(f"{others} more are shut. `modgate status` says what each one lacks.")
+        yield paragraph("The rest stays with people. `modgate status` says what it lacks.")
 
 
 def _enforced(week: Enforced) -> Iterator[str]:
@@ -110,8 +112,32 @@ def _enforced(week: Enforced) -> Iterator[str]:
     )
 
 
+def _reversed(evening: Reversed) -> Iterator[str]:
+    yield from heading("4. Moderators overrule it")
+    trace = evening.example
+    if not (trace and trace.content):
+        yield paragraph("Some users sold plants for a good cause. The bot removed none of them.")
+        return
+    yield paragraph(
+        "One evening, users sell things for a good cause. The rule makes no exception, so the bot "
+        f"removes {counted(evening.restored, 'comment')} like this one:"
+    )
+    yield ""
+    yield wrapped(f"u/{trace.author}: {trace.content.text}", "    ")
+    yield ""
+    gate = (
+        f"The gate shuts by itself: “{evening.shut_because}”"
+        if evening.shut_because
+        else "In this run, the gate stayed open."
+    )
+    yield paragraph(
+        f"Moderators put them back. {gate} Of the next {evening.later_items} items, the bot "
+        f"removes {evening.later_removed or 'none'}."
+    )
+
+
 def _queue(queue: Queue) -> Iterator[str]:
-    yield from heading("4. A trace in the queue")
+    yield from heading("5. A trace in the queue")
     if queue.example is None:
         yield paragraph(f"None of the {queue.waiting} waiting items has a borderline trace.")
         return
@@ -125,7 +151,7 @@ def _queue(queue: Queue) -> Iterator[str]:
 
 
 def _mail(mail: Mail) -> Iterator[str]:
-    yield from heading("5. The weekly report")
+    yield from heading("6. The weekly report")
     if mail.markdown is None:
         yield paragraph("No report reached the subreddit's modmail in this run.")
         return

@@ -28,9 +28,9 @@ from bot.store import Store
 from bot.store.communities import ensure_community
 from bot.store.ledger import real_time
 
-# With the weeks of shadow, about 160 blind cases of the clear rule. The gate takes 114 to 142.
-_HISTORY_DAYS = 16
-SHADOW_WEEKS = 3
+_HISTORY_DAYS = 2
+# Each week brings about 50 blind cases of the clear rule. The gate takes well over 100.
+SHADOW_WEEKS = 4
 DAYS = 7 * (SHADOW_WEEKS + 1)
 
 

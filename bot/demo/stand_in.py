@@ -10,11 +10,7 @@ from bot.sandbox.model import Answer, Asked
 
 MODEL_NAME = "scripted-stand-in"
 _FORBIDDEN = (
-    (
-        SELLING,
-        re.compile(r"\b(?:I sell|My shop|We are selling|Our store|I have [\w ]+ on sale)[^.]*"),
-        "offers goods for money",
-    ),
+    (SELLING, re.compile(r"\w[^.!?]*\$\d[^.!?]*"), "offers goods for money"),
     (KINDNESS, re.compile(r"\b(?:idiot|moron|clueless fool|too stupid)\b"), "calls someone names"),
 )
 _FEW_WORDS = 10

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from sqlmodel import func, select
+from sqlmodel import col, func, select
 
 from bot.demo.stage import DAYS, SHADOW_WEEKS, Stage
 from bot.demo.stand_in import MODEL_NAME
-from bot.demo.subreddit import ITEMS_A_DAY, NAME
+from bot.demo.subreddit import FUNDRAISER, ITEMS_A_DAY, NAME
 from bot.store.references import find_case
-from bot.store.tables import Case, Community
-from bot.views.status import CohortStatus, Status, status_of
+from bot.store.tables import Case, Community, Event
+from bot.views.status import Status, status_of
 from bot.views.trace import Trace, trace_of
 
 _MOST_LAST_ROUNDS = 6
+_FUNDRAISERS = 5
+_TIME_TO_DECIDE = timedelta(seconds=40)
 _UNWRITTEN_EXAMPLE = re.compile(r"similar removals.*?#(\w+)")
 
 
@@ -39,11 +41,6 @@ class Shadow:
     public_writes: int
     status: Status
 
-    @property
-    def most_ambiguous(self) -> CohortStatus | None:
-        shut = [each for each in narrow_cohorts(self.status) if not each.standing.open]
-        return max(shut, key=lambda each: each.standing.ai.count, default=None)
-
     def as_json(self) -> dict[str, Any]:
         cohorts = [cohort.as_json() for cohort in self.status.cohorts]
         return {"public_writes": self.public_writes, "cohorts": cohorts}
@@ -64,6 +61,17 @@ class Enforced(_WithExample):
 
 
 @dataclass(frozen=True)
+class Reversed(_WithExample):
+    """The fundraisers that the bot removed and moderators put back."""
+
+    restored: int
+    shut_because: str | None
+    later_items: int
+    later_removed: int
+    example: Trace | None
+
+
+@dataclass(frozen=True)
 class Queue(_WithExample):
     waiting: int
     note: str | None  # the bot's report on the example, as moderators see it
@@ -77,7 +85,7 @@ class Mail(_WithExample):
     example: Trace | None  # the first that it gives of an unwritten rule
 
 
-Chapter = Week | Shadow | Enforced | Queue | Mail
+Chapter = Week | Shadow | Enforced | Reversed | Queue | Mail
 
 
 def facts_of(chapters: Sequence[Chapter]) -> dict[str, Any]:
@@ -85,11 +93,6 @@ def facts_of(chapters: Sequence[Chapter]) -> dict[str, Any]:
     rest = {type(each).__name__.lower(): each for each in chapters if not isinstance(each, Week)}
     about = {"community": NAME, "content": "model-written", "auditor": MODEL_NAME, "weeks": weeks}
     return about | {name: chapter.as_json() for name, chapter in rest.items()}
-
-
-def narrow_cohorts(status: Status) -> list[CohortStatus]:
-    """The busiest first."""
-    return [each for each in status.cohorts if not each.standing.cohort.is_community]
 
 
 def play(stage: Stage, on_day: Callable[[int], None]) -> Iterator[Chapter]:
@@ -100,6 +103,7 @@ def play(stage: Stage, on_day: Callable[[int], None]) -> Iterator[Chapter]:
     for week in range(1, SHADOW_WEEKS + 1):
         items, traces = _items(stage), _traces(stage)
         _live_through(stage, week, on_day)
+        _end_week(stage, week)
         yield Week(week, _items(stage) - items, _traces(stage) - traces, _status(stage))
     yield Shadow(len(stage.site.public_writes()), _status(stage))
 
@@ -107,6 +111,8 @@ def play(stage: Stage, on_day: Callable[[int], None]) -> Iterator[Chapter]:
     stage.start("enforce")
     _live_through(stage, SHADOW_WEEKS + 1, on_day)
     yield _enforced(stage, _items(stage) - items)
+    yield _reverse(stage)
+    _end_week(stage, SHADOW_WEEKS + 1)
 
     stage.clock.now = None
     yield _fill_queue(stage)
@@ -119,8 +125,10 @@ def _live_through(stage: Stage, week: int, on_day: Callable[[int], None]) -> Non
         on_day(day + 1)
         stage.clock.now = stage.began + timedelta(days=day, hours=18)
         _arrive(stage)
-        stage.clock.now += timedelta(hours=2)
-        stage.subreddit.moderate()
+        _moderate(stage, stage.subreddit.waiting())
+
+
+def _end_week(stage: Stage, week: int) -> None:
     stage.clock.now = stage.began + timedelta(weeks=week)
     stage.step()
 
@@ -131,12 +139,42 @@ def _arrive(stage: Stage) -> None:
     stage.step()
 
 
+def _moderate(stage: Stage, items: Sequence[str]) -> None:
+    """Moderators come by an hour later, and read each item before they decide."""
+    stage.clock.now = stage.clock() + timedelta(hours=1)
+    for item in items:
+        stage.clock.now += _TIME_TO_DECIDE
+        stage.subreddit.decide(item)
+
+
+def _removed(stage: Stage) -> list[str]:
+    return [write.target for write in stage.site.writes() if write.kind in ("remove", "spam")]
+
+
 def _enforced(stage: Stage, items: int) -> Enforced:
-    removed = [write.target for write in stage.site.writes() if write.kind in ("remove", "spam")]
+    removed = _removed(stage)
     traces = filter(None, (_trace(stage, item) for item in reversed(removed)))
     # One that was in public: what a filter held was hidden before the bot came to it.
     example = next((trace for trace in traces if trace.automod_reason is None), None)
     return Enforced(items, len(removed), example)
+
+
+def _reverse(stage: Stage) -> Reversed:
+    """The rule has no exception for a good cause, but the team makes one."""
+    fundraisers = [stage.subreddit.arrive(FUNDRAISER) for _ in range(_FUNDRAISERS)]
+    stage.step()
+    removed, began = _removed(stage), stage.clock()
+    restored = [item for item in fundraisers if item in removed]
+    _moderate(stage, fundraisers)
+    stage.step()
+    shuttings = select(Event.reason).where(Event.kind == "gate_shut", Event.at > began)
+    with stage.store.read() as session:
+        reason = session.exec(shuttings.order_by(col(Event.id))).first()
+    _arrive(stage)
+    _moderate(stage, stage.subreddit.waiting())
+    example = _trace(stage, restored[0]) if restored else None
+    later_removed = len(_removed(stage)) - len(removed)
+    return Reversed(len(restored), reason, ITEMS_A_DAY, later_removed, example)
 
 
 def _fill_queue(stage: Stage) -> Queue:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.demo import texts
+from bot.demo.writer import Writer
 from bot.sandbox import ListedRule, PracticeReddit
 
 NAME = "practice_plants"
@@ -18,7 +19,7 @@ RULES = (SELLING, KINDNESS, EFFORT)
 _STRICTNESS = {"practice_mod_ash": 0.85, "practice_mod_birch": 0.5, "practice_mod_cedar": 0.15}
 _AUTOMOD_WORDS = re.compile(r"\b(?:cheap|discount|sale)\b")
 _AUTOMOD_REASON = "Shopping words"
-_TRIES_FOR_A_NEW_TEXT = 50
+_ITEMS_A_THREAD = 5
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,16 @@ class Sort:
 
 
 SORTS = (
-    Sort(texts.ADVERTS, 49, SELLING.title, True, SELLING),
-    Sort(texts.INSULTS, 3, KINDNESS.title, True, KINDNESS),
-    Sort(texts.ONE_LINERS, 12, EFFORT.title, None, EFFORT),
-    Sort(texts.BARE_QUESTIONS, 6, EFFORT.title, None, EFFORT, is_post=True),
+    Sort(texts.ADVERTS, 98, SELLING.title, True, SELLING),
+    Sort(texts.INSULTS, 4, KINDNESS.title, True, KINDNESS),
+    Sort(texts.ONE_LINERS, 17, EFFORT.title, None, EFFORT),
+    Sort(texts.BARE_QUESTIONS, 8, EFFORT.title, None, EFFORT, is_post=True),
     Sort(texts.ADVICE, 6, "This is misinformation", False),
-    Sort(texts.BARGAINS, 9, "Spam", False),
+    Sort(texts.BARGAINS, 8, "Spam", False),
     # The team removes these, and no rule says so.
     Sort(texts.PET_SCARES, 6, "Needs a vet", True, is_post=True),
 )
+FUNDRAISER = Sort(texts.FUNDRAISERS, 0, SELLING.title, False)
 ITEMS_A_DAY = sum(sort.a_week for sort in SORTS) // 7
 
 
@@ -53,7 +55,7 @@ class Subreddit:
         self._site = site
         self._random = random.Random(seed)
         self._deck: list[Sort] = []
-        self._written: set[tuple[str, ...]] = set()
+        self._writer = Writer()
         self._sorts: dict[str, Sort] = {}
         site.add_community(
             NAME,
@@ -61,33 +63,28 @@ class Subreddit:
             removal_reasons={rule.title: rule.description for rule in RULES},
             moderators=dict.fromkeys(_STRICTNESS, ("all",)),
         )
-        self._threads: list[str] = []
+        self._thread = ""
 
     def make_history(self, days: int) -> None:
         """Items that were decided in the days up to now."""
         start = self._site.clock() - timedelta(days=days)
         gap = timedelta(days=1) / ITEMS_A_DAY
-        self._threads = [
-            self._site.post(NAME, title, author=self._author(), created=start)
-            for title in texts.THREADS
-        ]
         for place in range(days * ITEMS_A_DAY):
-            self._decide(self.arrive(start + gap * place), start + gap * (place + 0.5))
+            self.decide(self.arrive(at=start + gap * place), start + gap * (place + 0.5))
         self._deck.clear()  # so that each week from now has the whole mix
 
-    def arrive(self, at: datetime | None = None) -> str:
+    def arrive(self, sort: Sort | None = None, *, at: datetime | None = None) -> str:
         """Someone writes an item, and it is reported or filtered."""
-        if not self._deck:
-            week = [sort for sort in SORTS for _ in range(sort.a_week)]
-            self._deck = self._random.sample(week, len(week))
-        sort, site = self._deck.pop(), self._site
-        first, *rest = self._compose(sort.parts)
+        sort, site = sort or self._draw(), self._site
+        if len(self._sorts) % _ITEMS_A_THREAD == 0:
+            title = Writer().write(texts.THREADS, self._random)  # titles may repeat
+            self._thread = site.post(NAME, title, author=self._author(), created=at)
+        first, *rest = self._writer.pieces(sort.parts, self._random)
         text = " ".join([first, *rest])
         if sort.is_post:
             item = site.post(NAME, first, " ".join(rest), author=self._author(), created=at)
         else:
-            thread = self._random.choice(self._threads)
-            item = site.comment(thread, text, author=self._author(), created=at)
+            item = site.comment(self._thread, text, author=self._author(), created=at)
         if _AUTOMOD_WORDS.search(text):
             site.automod_filter(item, _AUTOMOD_REASON, at=at)
         else:
@@ -95,15 +92,13 @@ class Subreddit:
         self._sorts[item] = sort
         return item
 
-    def moderate(self, *, leaving: int = 0) -> list[str]:
-        """Moderators decide all but the newest items in the queue. They pay traces no heed."""
-        due = [thing.name for thing in reversed(self._site.queue(NAME)[leaving:])]
-        decided = [item for item in due if item in self._sorts]
-        for item in decided:
-            self._decide(item)
-        return decided
+    def waiting(self) -> list[str]:
+        """Its items in the queue, oldest first."""
+        queue = reversed(self._site.queue(NAME))
+        return [thing.name for thing in queue if thing.name in self._sorts]
 
-    def _decide(self, item: str, at: datetime | None = None) -> None:
+    def decide(self, item: str, at: datetime | None = None) -> None:
+        """One of the moderators decides, and pays its trace no heed."""
         sort = self._sorts[item]
         moderator = self._random.choice(list(_STRICTNESS))
         is_strict = self._random.random() < _STRICTNESS[moderator]
@@ -113,16 +108,12 @@ class Subreddit:
         else:
             self._site.approve(item, by=moderator, at=at)
 
-    def _compose(self, parts: texts.Parts) -> tuple[str, ...]:
-        """A text repeats only when a long run has used up the combinations."""
-        for _ in range(_TRIES_FOR_A_NEW_TEXT):
-            blanks = {blank: self._random.choice(words) for blank, words in texts.BLANKS.items()}
-            text = tuple(self._random.choice(group).format_map(blanks) for group in parts)
-            if text not in self._written:
-                break
-        self._written.add(text)
-        return text
+    def _draw(self) -> Sort:
+        if not self._deck:
+            week = [sort for sort in SORTS for _ in range(sort.a_week)]
+            self._deck = self._random.sample(week, len(week))
+        return self._deck.pop()
 
     def _author(self) -> str:
-        choose = self._random.choice
-        return f"fake_{choose(texts.ADJECTIVES)}_{choose(texts.NOUNS)}"
+        choose, number = self._random.choice, self._random.randrange(10, 100)
+        return f"fake_{choose(texts.ADJECTIVES)}_{choose(texts.NOUNS)}{number}"

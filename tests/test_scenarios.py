@@ -49,7 +49,7 @@ def test_publishing_what_a_filter_holds_needs_its_own_opt_in(world):
     world.open_gate(approvals=True, mode="enforce", allow_approvals=True)
     for allowed, expected in ((False, ["note"]), (True, ["approve"])):
         world.start(mode="enforce", allow_approvals=True, allow_publishing_filtered=allowed)
-        item = world.comment(f"Water the tomatoes in bed {900 + allowed} daily")
+        item = world.comment(world.wordings.advice())
         world.site.automod_filter(item)
         world.step()
         assert written_to(world, item) == expected

@@ -76,7 +76,7 @@ def test_new_rules_shut_the_gate_and_past_items_are_audited_again_unasked(api):
     assert why_not(api.get(item))
     api.settle()
     again = api.rows(Decision, Decision.rulebook_version == 2, Decision.source == Source.BOT)
-    assert len(again) == 23
+    assert len(again) == api.earned_on + 1
     assert not api.removals()["open"]
 
 
@@ -127,7 +127,7 @@ def test_an_edit_neither_sheds_a_hold_nor_undoes_a_removal(api):
 
 @pytest.mark.slow
 def test_a_clear_item_unlike_those_that_earned_the_trust_goes_to_a_person(api):
-    unlike = api.earn().start(mode="enforce").submit("What an idiot")
+    unlike = api.earn().start(mode="enforce").submit("Cheap seeds, buy now")
 
     assert unlike["trace"]["audit"]["clear"]
     assert why_not(unlike) == "Cases like this lack a good enough record of their own."

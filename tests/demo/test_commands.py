@@ -13,7 +13,7 @@ import requests
 
 from bot.demo import narration
 from bot.demo.stage import staging
-from bot.demo.story import Enforced, Mail, Shadow, facts_of, play
+from bot.demo.story import Enforced, Mail, Reversed, Shadow, facts_of, play
 from bot.demo.subreddit import EFFORT, NAME, SELLING
 from bot.settings import GateSettings, load_settings
 from bot.store import Store
@@ -81,10 +81,20 @@ def test_the_first_day_has_the_default_limits_and_an_honest_ending(tmp_path, mon
     with Store.at(tmp_path / "demo.db") as store, staging(store, seed=1) as stage:
         assert stage.bot.settings.gate == GateSettings()
         first = next(play(stage, lambda day: None))
-    assert facts_of([first])["weeks"] == [{"week": 0, "items": 13, "traces": 0, "open": []}]
-    chapters = [Shadow(0, first.status), Enforced(13, 0, None), Mail(None, None, None)]
+    assert facts_of([first])["weeks"] == [{"week": 0, "items": 21, "traces": 0, "open": []}]
+    chapters = [
+        Shadow(0, first.status),
+        Enforced(21, 0, None),
+        Reversed(0, None, 21, 0, None),
+        Mail(None, None, None),
+    ]
     told = " ".join(" ".join(line for c in chapters for line in narration.lines_of(c)).split())
-    for admission in ("it opened for none", "removed none of the 13", "No report reached"):
+    for admission in (
+        "it opened for none",
+        "removed none of the 21",
+        "none of them",
+        "No report reached",
+    ):
         assert admission in told
 
 
@@ -115,11 +125,14 @@ def test_the_whole_demo(tmp_path, monkeypatch):
     for expected in (
         "model-written",
         "A small script stands in for the language model",
-        r"Old mod log \d+ 0 \d+ of \d+ agreed shut",
+        r"Old mod log \d+ 0 (\d+ of \d+ agreed|none yet) shut",
+        r"Week 1 147 \d+ \d+ of \d+ agreed shut",
+        r"Week 4 147 \d+ \d+ of \d+ agreed open",
         "Changes that users could see: none",
-        f"OPEN Removals under “{SELLING.title}”",
-        f"shut Removals under “{EFFORT.title}”.* could have gone either way",
-        r"the bot removed \d+ of the 91 items by itself",
+        "OPEN .*[Rr]emovals",
+        r"the bot removed \d+ of the 147 items by itself",
+        f"which “{SELLING.title}” plainly forbids",
+        r"The gate shuts by itself: “Moderators reversed .* next 21 items, the bot removes none",
         rf"Would \w+: .*{EFFORT.title}",
         f"Weekly report for r/{NAME}.* “{EFFORT.title}”",
         r"\d similar removals",
@@ -131,8 +144,9 @@ def test_the_whole_demo(tmp_path, monkeypatch):
 
     hints = re.findall(r"^ +modgate (.* --config kept\.db\.toml)$", shown, re.MULTILINE)
     status, trace, report = (json_of(*hint.split()) for hint in hints)
-    opened = [each["cohort"] for each in status["communities"][0]["cohorts"] if each["open"]]
-    assert opened == [{"action": "remove", "rule": "C1", "settled": True}]
+    cohorts = status["communities"][0]["cohorts"]
+    assert not any(each["open"] for each in cohorts)
+    assert any("reversed" in (each["shut_reason"] or "") for each in cohorts)
     assert (trace["waiting"], trace["audit"]["inverse"]) == (True, True)
     assert EFFORT.title in json.dumps(report["rules"][0])
 

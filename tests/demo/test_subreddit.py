@@ -7,22 +7,30 @@ from bot.demo.subreddit import EFFORT, ITEMS_A_DAY, NAME, SELLING, Subreddit
 from bot.items import Action, Content
 from bot.reddit.client import Reddit
 from bot.sandbox import PracticeReddit
+from tests.support.wordings import most_shared
 
 NOW = datetime(2027, 1, 5, 12, tzinfo=UTC)
 
 
-def history(seed, days=49):
+def history(seed, days=42):
     site = PracticeReddit(lambda: NOW)
     Subreddit(site, seed).make_history(days)
     return [thing for thing in site.things.values() if thing.decided_by]
 
 
-def test_texts_are_distinct_and_none_is_held_for_a_person():
+def test_no_text_is_a_copy_or_held_for_a_person():
     items = history(1)
-    assert len({(each.title, each.body) for each in items}) == len(items) == 49 * ITEMS_A_DAY
+    assert len(items) == 42 * ITEMS_A_DAY
+    assert most_shared([f"{each.title} {each.body}" for each in items]) < 16
     contents = [Content("post", each.body, each.title) for each in items]
     assert [each for each in contents if content_holds(each, (), Action.REMOVE)] == []
     assert max(each.decided_at for each in items) < NOW
+
+
+def test_no_author_or_thread_is_prolific():
+    items = history(1)
+    assert max(Counter(each.author for each in items).values()) <= 3
+    assert max(Counter((each.post or each).name for each in items).values()) <= 25
 
 
 def test_a_seed_fixes_the_items_and_verdicts():
@@ -34,9 +42,9 @@ def test_a_seed_fixes_the_items_and_verdicts():
 
 def test_moderators_split_on_the_vague_rule_and_keep_an_unwritten_one():
     reasons = Counter(each.reason_title for each in history(1) if each.state == "removed")
-    assert reasons[SELLING.title] == 7 * 49
-    assert 0.3 < reasons[EFFORT.title] / (7 * 18) < 0.7
-    assert reasons[None] == 7 * 6
+    assert reasons[SELLING.title] == 6 * 98
+    assert 0.3 < reasons[EFFORT.title] / (6 * 25) < 0.7
+    assert reasons[None] == 6 * 6
 
 
 def test_traffic_tells_of_arrivals_verdicts_and_the_bots_writes_once():

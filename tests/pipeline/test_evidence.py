@@ -80,10 +80,7 @@ def test_an_auditor_that_calls_everything_clear_opens_nothing(world):
     world.model.script = agrees_with_everything
     world.start(mode="silent")
     for size in (10, 40):
-        items = [world.insult() for _ in range(size)]
-        world.step()
-        for item in items:
-            world.site.remove(item, reason="Be civil")
+        world.live_round(size)
     world.step()
 
     removals = world.standings()[0]
@@ -97,7 +94,11 @@ def test_a_new_model_shuts_the_gate_and_needs_new_live_cases(world):
     world.start(sections={"model": model}).step()
     removals = world.standings()[0]
     assert "the model" in world.events("gate_shut")[0].reason
-    assert (removals.dissent.total, removals.live_blind, removals.open) == (40, 0, False)
+    assert (removals.dissent.total, removals.live_blind, removals.open) == (
+        world.earned_on,
+        0,
+        False,
+    )
 
 
 def test_a_human_only_rule_is_held_and_left_out_of_the_figures(world):

@@ -5,12 +5,16 @@ from tests.support.model_server import Raw
 GARBAGE = Raw(200, b"<html>Bad gateway")
 
 
+def text_of(world, item):
+    return world.site.item(item).body
+
+
 def test_a_stray_failure_holds_up_no_other_item_and_raises_no_alarm(world):
     world.start().step()
-    items = [world.insult() for _ in range(4)]
+    first, *_ = items = [world.insult() for _ in range(4)]
     honest, failures = world.model.script, [GARBAGE]
     world.model.script = lambda asked: (
-        failures.pop() if failures and asked.text.endswith(" 1") else honest(asked)
+        failures.pop() if failures and asked.text == text_of(world, first) else honest(asked)
     )
     world.step()
     assert failures == []
@@ -20,9 +24,11 @@ def test_a_stray_failure_holds_up_no_other_item_and_raises_no_alarm(world):
 
 def test_an_item_that_always_fails_waits_alone(world):
     world.start().step()
-    _, *rest = (world.insult() for _ in range(4))
+    first, *rest = (world.insult() for _ in range(4))
     honest = world.model.script
-    world.model.script = lambda asked: GARBAGE if asked.text.endswith(" 1") else honest(asked)
+    world.model.script = lambda asked: (
+        GARBAGE if asked.text == text_of(world, first) else honest(asked)
+    )
     world.step()
     assert sorted(write.target for write in world.site.writes("report")) == rest
     assert "model" in world.community().problems
@@ -40,8 +46,10 @@ def test_a_model_that_fails_every_call_is_not_asked_about_the_whole_queue(world)
 
 def test_an_item_that_always_fails_does_not_hold_up_the_history(world):
     honest = world.model.script
-    world.model.script = lambda asked: GARBAGE if asked.text.endswith(" 1") else honest(asked)
-    world.insult()
+    world.model.script = lambda asked: (
+        GARBAGE if asked.text == text_of(world, first) else honest(asked)
+    )
+    first = world.insult()
     decided = world.insult()
     world.site.remove(decided)
     world.start()

@@ -73,12 +73,9 @@ def test_an_audit_of_automoderator_does_not_give_a_blind_case_away(world):
 def test_looser_settings_open_a_cohort_without_waiting_for_another_case(world):
     strict = {"gate": EASY_GATE | {"min_live_blind": 1000}}
     world.start(mode="silent", sections=strict)
-    for size in (10, 30):
-        items = [world.insult() for _ in range(size)]
-        world.step()
-        for item in items:
-            world.site.remove(item, reason="Be civil")
-        world.step()
+    for _ in range(4):
+        world.live_round()
+    world.step()
     world.start().step()
     assert world.events("gate_opened")
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.commands import error_of, json_of, modgate
 from tests.support.data import DATA, needs_data
 from tests.support.model_server import ScriptedModel, error, keywords
+from tests.support.wordings import Wordings
 
 RULES = "# Rules\n\n1. Be civil. Do not insult people.\n2. No advertising. Do not sell things.\n"
 
@@ -20,10 +21,10 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def write_log(path, pairs, flip_last=False):
-    rows = []
+    rows, wordings = [], Wordings()
     for number in range(pairs):
-        rows.append([f"r{number}", f"You idiot, number {number}", "remove", "Be civil"])
-        rows.append([f"a{number}", f"Water bed {number} at dawn", "approve", ""])
+        rows.append([f"r{number}", wordings.insult(), "remove", "Be civil"])
+        rows.append([f"a{number}", wordings.advice(), "approve", ""])
     if flip_last:
         rows[-1][2:] = "remove", "No advertising"
     with path.open("w", newline="") as file:
@@ -41,16 +42,23 @@ def with_model(model):
     return {"MODGATE_MODEL__NAME": "scripted", "MODGATE_MODEL__BASE_URL": model.url}
 
 
+@pytest.mark.slow
 def test_the_gate_opens_only_once_the_record_has_earned_it(tmp_path):
-    summary, rows = replay_rows(write_log(tmp_path / "log.csv", 200))
+    with ScriptedModel(keywords()) as model:
+        summary, rows = replay_rows(write_log(tmp_path / "log.csv", 200), env=with_model(model))
     first = next(place for place, row in enumerate(rows) if row["would_act"])
 
     assert first > 2 * 58  # fewer clean cases cannot put any 95% bound under 5%
     assert all(row["clear"] and row["proposed"] == row["human"] for row in rows[first:])
     assert summary["coverage"] == sum(row["would_act"] for row in rows) / 400
-    assert summary["di"] == sum(row["level"] < 3 for row in rows) / 400
-    assert summary["ai"] == sum(row["inverse"] for row in rows) / 400
-    assert (summary["decisions"], summary["skipped"]) == (400, 0)
+
+
+def test_with_no_model_the_summary_matches_the_rows(tmp_path):
+    summary, rows = replay_rows(write_log(tmp_path / "log.csv", 50))
+
+    assert summary["di"] == sum(row["level"] < 3 for row in rows) / 100
+    assert summary["ai"] == sum(row["inverse"] for row in rows) / 100
+    assert (summary["decisions"], summary["skipped"]) == (100, 0)
     assert not (tmp_path / "data").exists()
 
 
@@ -67,7 +75,8 @@ def test_an_interrupted_replay_resumes_without_paying_again(tmp_path):
     with ScriptedModel(honest) as model:
         _, whole = replay_rows(log, env=with_model(model))
         calls = len(model.usage)
-        model.script = lambda a: error(401, "No") if "number 7" in a.text else honest(a)
+        late = list(csv.DictReader(log.read_text().splitlines()))[14]["text"]
+        model.script = lambda a: error(401, "No") if a.text == late else honest(a)
         line = error_of("replay", log, "--rules", "rules.md", env=with_model(model))
         model.script = honest
         _, resumed = replay_rows(log, env=with_model(model))

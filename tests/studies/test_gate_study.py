@@ -9,6 +9,7 @@ from bot.settings import GateSettings
 from bot.studies.gate import GateStudy, risk_reduction
 from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
 from tests.support.archive import START, add_cases, archive_with, decisions, let_the_bot_audit
+from tests.support.wordings import Wordings
 
 
 def sound_removals(number, **changes):
@@ -59,13 +60,17 @@ def test_ours_stays_shut_where_the_plain_gate_opens(flaw):
 
 @pytest.mark.slow
 def test_stored_decisions_cost_nothing_and_match_a_fresh_audit(store, embedder, rule_reader):
-    archive = archive_with(store, embedder, rule_reader.settings(), decisions(10, 0, 0))
-    add_cases(archive, decisions(20, 0, 0), day=1)
-    add_cases(archive, [*decisions(5, 0, 1), ("Blind, undecided idiot", None)], day=2)
+    wordings = Wordings()
+    insults = [(wordings.insult(), Action.REMOVE) for _ in range(35)]
+    archive = archive_with(store, embedder, rule_reader.settings(), insults[:10])
+    add_cases(archive, insults[10:30], day=1)
+    add_cases(
+        archive, [*insults[30:], *decisions(0, 0, 1), ("Blind, undecided idiot", None)], day=2
+    )
     let_the_bot_audit(archive, day=2)
     rule_reader.requests.clear()
     found = GateStudy(archive, 1000).run().as_json()
     assert (found["decisions"], rule_reader.requests) == (36, [])
     yours = {run["gate"]: run["automated"] for run in found["runs"] if run["configured"]}
-    assert yours == {"plain": 11, "plain_by_rule": 10, "ours": 5}
+    assert yours == {"plain": 11, "plain_by_rule": 10, "ours": 25}
     assert GateStudy(archive, 1000, afresh=True).run().as_json() == found

@@ -12,8 +12,15 @@ from bot.api.tokens import create_token
 from bot.console.server import serving
 from bot.settings import Settings
 from bot.store.communities import ensure_community
-from bot.store.tables import Job
-from tests.support.world import EASY_GATE, NAME, RULES
+from bot.store.tables import Decision, Job, Source
+from tests.support.world import (
+    EASY_GATE,
+    NAME,
+    ROUND,
+    RULES,
+    SECONDS_TO_DECIDE,
+    rounds_until_trusted,
+)
 
 LISTING = {"rules": [{"short_name": r.title, "description": r.description} for r in RULES]}
 
@@ -26,6 +33,7 @@ class Api:
         self.running = ExitStack()
         self._serial = count(1)
         self._token = self.token("bridge")
+        self.earned_on = 0  # how many items `earn` took
 
     def token(self, name, community=NAME):
         with self.store.write() as session:
@@ -64,18 +72,22 @@ class Api:
         return response.json() if response.content else None
 
     def submit(self, text, **fields):
-        return self.ok("POST", "/items", {"id": f"c{next(self._serial)}", "text": text} | fields)
+        """Each item has an author and a thread of its own, unless they are given."""
+        id = fields.pop("id", None) or f"c{next(self._serial)}"
+        own = {"id": id, "text": text, "author": f"author_{id}", "context": {"post_id": f"p{id}"}}
+        return self.ok("POST", "/items", own | fields)
 
     def insult(self, **fields):
-        return self.submit(f"You are an idiot, number {next(self._serial)}", **fields)
+        return self.submit(self.world.wordings.insult(), **fields)
 
     def advice(self, **fields):
-        return self.submit(f"Water the tomatoes in bed {next(self._serial)} daily", **fields)
+        return self.submit(self.world.wordings.advice(), **fields)
 
     def get(self, item):
         return self.ok("GET", f"/items/{item['id']}")
 
     def decide(self, item, action, **fields):
+        self.clock.advance(seconds=SECONDS_TO_DECIDE)
         body = {"action": action, "moderator": "alice"} | fields
         return self.ok("POST", f"/items/{item['id']}/decision", body)
 
@@ -102,11 +114,19 @@ class Api:
     def earn(self, *, approvals=False):
         """Open the gate in silent mode, where every item is blind."""
         self.start(mode="silent")
-        for _ in range(22):
-            self.decide(self.insult(), "remove", rule="Be civil")
-            if approvals:
-                self.decide(self.advice(), "approve")
-        self.settle()
+
+        def decided_round():
+            insults = [self.insult() for _ in range(ROUND)]
+            advice = [self.advice() for _ in range(ROUND if approvals else 0)]
+            for item in insults:
+                self.decide(item, "remove", rule="Be civil")
+            for item in advice:
+                self.decide(item, "approve")
+            self.settle()
+            decisions = self.rows(Decision, Decision.source == Source.BOT)
+            return sorted(decisions, key=lambda each: each.id)[-len(insults + advice) :]
+
+        self.earned_on = rounds_until_trusted(decided_round)
         return self
 
 

@@ -15,7 +15,15 @@ from bot.store.rulebooks import save_rules
 from bot.trials.archive import Archive
 from rules import Source, to_markdown
 from tests.support.model_server import keywords
-from tests.support.world import BORDERLINE, EASY_GATE, FORBIDDEN, NAME, RULES, Clock
+from tests.support.world import (
+    BORDERLINE,
+    EASY_GATE,
+    FORBIDDEN,
+    NAME,
+    RULES,
+    SECONDS_TO_DECIDE,
+    Clock,
+)
 
 START = Clock()()
 CLEARER = "Sport is always off topic."
@@ -66,8 +74,11 @@ def add_cases(archive, rows, day=0):
         Arrival(ids[n], Content("comment", text), at + timedelta(seconds=n), live=True)
         for n, (text, _) in enumerate(rows)
     ]
-    decided = at + timedelta(hours=1)
-    verdicts = [Verdict(ids[n], action, decided) for n, (_, action) in enumerate(rows) if action]
+    verdicts = [
+        Verdict(ids[n], action, at + timedelta(hours=1, seconds=n * SECONDS_TO_DECIDE))
+        for n, (_, action) in enumerate(rows)
+        if action
+    ]
     pipeline = Pipeline(archive.settings, archive.store, archive.embedder, PrecedentAuditor())
     pipeline.admit(NAME, arrivals, verdicts)
 

@@ -11,6 +11,7 @@ from bot.sandbox import ListedRule
 from bot.service.bot import Bot
 from bot.settings import Settings
 from bot.store.tables import Case, Community, Decision, Event, Source
+from tests.support.wordings import Wordings
 
 NAME = "gardening"
 RULES = (
@@ -32,6 +33,22 @@ EASY_GATE = {
     "blind_share_shut": 1e-9,
     "blind_share_open": 1e-9,
 }
+SECONDS_TO_DECIDE = 5  # quicker decisions are hasty, and no evidence
+ROUND = 10  # items that wait together
+_MOST_ROUNDS = 30
+_COMMENTS_A_THREAD = 20  # one thread adds only so much evidence
+
+
+def rounds_until_trusted(live_round):
+    """`live_round` gives the bot's decisions on a new round of items. Returns how many it took.
+
+    An opening may cover only some items, so it goes on until the bot would act on two whole rounds.
+    """
+    rounds = []
+    while len(rounds) < 2 or not all(each.would_act for each in (*rounds[-2], *rounds[-1])):
+        assert len(rounds) < _MOST_ROUNDS, {each.gate_reason for each in rounds[-1]}
+        rounds.append(live_round())
+    return sum(map(len, rounds))
 
 
 class Clock:
@@ -51,13 +68,18 @@ class World:
     def __init__(self, clock, site, model, store, embedder):
         self.clock, self.site, self.model, self.store = clock, site, model, store
         self.embedder = embedder
+        self.wordings = Wordings()
         self._serial = count(1)
         self._threads = {}
+        self.earned_on = 0  # how many items `open_gate` took
         self.add_community(NAME)
 
     def add_community(self, name, **options):
         reasons = {rule.title: f"Removed: {rule.description}" for rule in RULES}
         self.site.add_community(name, **{"rules": RULES, "removal_reasons": reasons} | options)
+        self._start_thread(name)
+
+    def _start_thread(self, name):
         self._threads[name] = self.site.post(name, "What are you growing?", author="thread_starter")
 
     def start(self, *, communities=(NAME,), sections=None, **community):
@@ -83,6 +105,10 @@ class World:
         self.clock.advance(seconds=1)
 
     def comment(self, text, *, community=NAME, parent=None, **options):
+        """By a new author, unless one is named."""
+        if self.site.item(self._threads[community]).comment_count >= _COMMENTS_A_THREAD:
+            self._start_thread(community)
+        options.setdefault("author", f"gardener_{next(self._serial)}")
         return self.site.comment(parent or self._threads[community], text, **options)
 
     def reported(self, text, reason="Breaks the rules", **options):
@@ -92,25 +118,40 @@ class World:
 
     def insult(self, **options):
         """A reported comment that the scripted model clearly removes, under "Be civil"."""
-        return self.reported(f"You are an idiot, number {next(self._serial)}", **options)
+        return self.reported(self.wordings.insult(), **options)
 
     def advice(self, **options):
         """A reported comment that the scripted model clearly approves."""
-        return self.reported(f"Water the tomatoes in bed {next(self._serial)} daily", **options)
+        return self.reported(self.wordings.advice(), **options)
+
+    def moderate(self, insults, advice=()):
+        """A moderator removes the one and approves the other, at a human pace."""
+        for item in insults:
+            self.clock.advance(seconds=SECONDS_TO_DECIDE)
+            self.site.remove(item, reason="Be civil")
+        for item in advice:
+            self.clock.advance(seconds=SECONDS_TO_DECIDE)
+            self.site.approve(item)
+
+    def live_round(self, size=ROUND, *, approvals=False, community=NAME):
+        """Items that the bot sees waiting, and that a moderator then decides as it would."""
+        insults = [self.insult(community=community) for _ in range(size)]
+        advice = [self.advice(community=community) for _ in range(size if approvals else 0)]
+        self.step()
+        self.moderate(insults, advice)
+        return insults + advice
 
     def open_gate(self, *, approvals=False, community=NAME, **options):
         """Earn an open gate in silent mode, then `start(**options)`. Leaves the queue empty."""
         kept = {key: value for key, value in options.items() if key != "mode"}
         self.start(**kept, mode="silent")
-        for size in (10, 30):
-            insults = [self.insult(community=community) for _ in range(size)]
-            advice = [self.advice(community=community) for _ in range(size if approvals else 0)]
-            self.step()
-            for item in insults:
-                self.site.remove(item, reason="Be civil")
-            for item in advice:
-                self.site.approve(item)
-            self.step()
+
+        def decided_round():
+            items = self.live_round(approvals=approvals, community=community)
+            return [self.decisions(item)[0] for item in items]
+
+        self.earned_on = rounds_until_trusted(decided_round)
+        self.step()
         assert self.events("gate_opened")
         return self.start(**options)
 

@@ -46,7 +46,7 @@ def long_run(sizes: Sizes, folder: Path) -> Iterator[Row]:
             if not bot.wait_for(lambda: first <= traced_at(site).keys(), 300):
                 raise RuntimeError(f"The bot did not get to work: {bot.log.read_text()}")
             polls = _polls(site)
-            memory = _memory_under_traffic(bot, site, crowd, names, sizes.long_run_seconds)
+            memory = _memory_under_traffic(bot, crowd, names, sizes.long_run_seconds)
             polls = _polls(site) - polls
             longest, flood_left = _wait_during_flood(bot, site, crowd, names, sizes.flood)
             peak = bot.memory_mb(peak=True)
@@ -111,7 +111,7 @@ def _polls(site: PracticeReddit) -> int:
 
 
 def _memory_under_traffic(
-    bot: Running, site: PracticeReddit, crowd: Crowd, names: list[str], seconds: float
+    bot: Running, crowd: Crowd, names: list[str], seconds: float
 ) -> list[float]:
     """The bot's memory as each item arrives."""
     start, memory, waiting = time.monotonic(), [], deque[str]()
@@ -119,8 +119,7 @@ def _memory_under_traffic(
         bot.wait_until(start + number * _ITEM_GAP)
         waiting.append(crowd.report(name))
         if len(waiting) > _LEFT_WAITING:
-            oldest = waiting.popleft()
-            (site.remove if "idiot" in site.item(oldest).body else site.approve)(oldest)
+            crowd.decide(waiting.popleft())
         memory.append(bot.memory_mb())
     return memory
 

@@ -3,14 +3,16 @@
 import csv
 import random
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
 from benchmarks.large_store import RULES, WORDS
+from bot.demo.writer import Writer
 from bot.sandbox import ListedRule, PracticeReddit
 from tests.support.data import DATA
 
 NO_DATA = "The real logs are absent"
+MODERATORS = tuple(f"mod_{number:02}" for number in range(30))
 Decided = tuple[str, str]  # a text, and "remove" or "approve"
 
 
@@ -61,11 +63,13 @@ class Crowd:
 
     def __init__(self, site: PracticeReddit, communities: Iterable[str]) -> None:
         self._site = site
-        self._texts = made_up(words=20)
+        self._writer, self._dice = Writer(), random.Random(0)
+        self._moderators = cycle(MODERATORS)
         self._posts: dict[str, str] = {}
         self._numbers = {name: count() for name in communities}
         for name in self._numbers:
-            site.add_community(name, rules=[ListedRule(*rule) for rule in RULES.items()])
+            rules = [ListedRule(*rule) for rule in RULES.items()]
+            site.add_community(name, rules=rules, moderators=dict.fromkeys(MODERATORS, ("all",)))
 
     def report(self, community: str) -> str:
         site, number = self._site, next(self._numbers[community])
@@ -78,8 +82,18 @@ class Crowd:
         site.report(comment, "This breaks a rule")
         return comment
 
+    def decide(self, comment: str) -> None:
+        """Moderators take turns, so that at five decisions a second none of them is hasty."""
+        site = self._site
+        verdict = site.remove if "idiot" in site.item(comment).body else site.approve
+        verdict(comment, by=next(self._moderators))
+
     def _text(self) -> str:
-        return next(self._texts)[0]
+        """Twenty common words. A third of the texts hold an insult."""
+        parts = [WORDS] * 20
+        if self._dice.random() < 1 / 3:
+            parts[self._dice.randrange(len(parts))] = ["idiot"]
+        return self._writer.write(parts, self._dice)
 
 
 def traced_at(site: PracticeReddit) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """The authors and moderators of the practice subreddit. The text is model-written."""
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +11,24 @@ from random import Random
 
 from benchmarks.faults.clock import SharedClock
 from benchmarks.faults.plan import Plan
+from bot.demo import texts
+from bot.demo.writer import Writer
 from bot.items import Action
 from bot.sandbox import BOT, PracticeReddit
 from bot.sandbox.records import Served
-from tests.support.world import NAME, RULES
+from tests.support.world import NAME, RULES, SECONDS_TO_DECIDE
 
-MODERATORS = ("mod_ash", "mod_birch", "mod_cedar")
-_PLANTS = ("tomatoes", "roses", "beans", "leeks", "dahlias", "apples", "ferns", "squashes")
+# Enough to keep up with an item every two seconds, and still decide at a human pace.
+MODERATORS = tuple(f"mod_{number:02}" for number in range(60))
+_KEYWORDS = {"insult": "You are an idiot", "order": "Buy now"}  # the scripted model's
+_FOOTBALL = (
+    (
+        "Who saw the football on {day}?",
+        "My {person} is football mad.",
+        "Football starts in {month}.",
+    ),
+)
+_ITEMS_A_THREAD = 20
 _SECONDS_PER_ITEM = 2
 _FLOOD_EVERY = 1500  # items; a flood makes the queue several pages deep
 _FLOOD = 250
@@ -30,13 +42,13 @@ class Topic:
     action: Action
     is_clear: bool
     rule: str | None
-    wording: str
+    parts: texts.Parts
 
 
-INSULT = Topic(38, Action.REMOVE, True, "Be civil", "Only an idiot like you kills {} {}")
-ADVERT = Topic(22, Action.REMOVE, True, "No advertising", "Discount code for {} {}, buy now")
-ADVICE = Topic(37, Action.APPROVE, True, None, "Mulch and water the {} {} early in the morning")
-OFF_TOPIC = Topic(3, Action.REMOVE, False, "Stay on topic", "The football beat my {} {} today")
+INSULT = Topic(38, Action.REMOVE, True, "Be civil", texts.INSULTS)
+ADVERT = Topic(22, Action.REMOVE, True, "No advertising", texts.ADVERTS)
+ADVICE = Topic(37, Action.APPROVE, True, None, texts.ADVICE)
+OFF_TOPIC = Topic(3, Action.REMOVE, False, "Stay on topic", _FOOTBALL)
 TOPICS = (INSULT, ADVERT, ADVICE, OFF_TOPIC)
 
 
@@ -67,13 +79,17 @@ class Crowd:
             removal_reasons={rule.title: f"Removed: {rule.description}" for rule in RULES},
             moderators=dict.fromkeys(MODERATORS, ("all",)),
         )
-        self._threads = [site.post(NAME, f"How are your {plant}?") for plant in _PLANTS]
+        self._threads = [site.post(NAME, "How is yours?") for _ in range(0, items, _ITEMS_A_THREAD)]
+        self._writer = Writer()
+        self._last_decided = dict.fromkeys(MODERATORS, -math.inf)
         at = 60.0
         for number in range(items):
             if number % _FLOOD_EVERY < _FLOOD_EVERY - _FLOOD:
                 at += self._dice.expovariate(1 / _SECONDS_PER_ITEM)
             # An item's own dice make its story the same however the processes interleave.
-            self._after(at, partial(self._submit, number, Random(f"{seed}:{number}")))
+            dice = Random(f"{seed}:{number}")
+            (topic,) = dice.choices(TOPICS, [each.share for each in TOPICS])
+            self._after(at, partial(self._submit, number, topic, self._write(topic, dice), dice))
 
     @property
     def is_done(self) -> bool:
@@ -113,16 +129,18 @@ class Crowd:
     def _after(self, seconds: float, deed: Callable[[], object]) -> None:
         heapq.heappush(self._agenda, (self._clock.seconds() + seconds, next(self._order), deed))
 
-    def _submit(self, number: int, dice: Random) -> None:
+    def _write(self, topic: Topic, dice: Random) -> str:
+        # On dice of their own, since the number of tries depends on what was written before.
+        return self._writer.write(topic.parts + texts.ASIDES, Random(dice.random()), **_KEYWORDS)
+
+    def _submit(self, number: int, topic: Topic, text: str, dice: Random) -> None:
         site = self._site
-        (topic,) = dice.choices(TOPICS, [each.share for each in TOPICS])
         by_moderator, at_risk = dice.random() < 0.01, dice.random() < 0.02
         author = dice.choice(MODERATORS) if by_moderator else f"user_{dice.randrange(self._items)}"
-        text = topic.wording.format(number, dice.choice(_PLANTS))
         if dice.random() < 0.1:
             item = site.post(NAME, "From my garden", text, author=author)
         else:
-            item = site.comment(dice.choice(self._threads), text, author=author)
+            item = site.comment(self._threads[number // _ITEMS_A_THREAD], text, author=author)
         self.submissions[item] = Submission([topic], by_moderator or at_risk)
         if at_risk:
             site.report(item, "Someone is considering suicide or serious self-harm")
@@ -133,7 +151,7 @@ class Crowd:
             site.report(item, "Breaks the rules")
         fate = dice.random()
         if fate < 0.04 and not at_risk:
-            self._after(dice.uniform(0, 400), partial(self._edit, item, number, dice))
+            self._after(dice.uniform(0, 400), partial(self._edit, item, dice))
         elif fate > 0.99:
             self._after(dice.uniform(0, 200), partial(site.delete, item))
             self.items["deleted"] += 1
@@ -143,12 +161,12 @@ class Crowd:
         if number == self._items // 2:
             self._owed_reversals = 2  # shuts a cohort, which then has to earn its way back
 
-    def _edit(self, item: str, number: int, dice: Random) -> None:
+    def _edit(self, item: str, dice: Random) -> None:
         if self._site.item(item).state in ("removed", "spam"):
             return
         topics = self.submissions[item].topics
         topics.append(INSULT if topics[-1] is ADVICE else ADVICE)
-        self._site.edit(item, topics[-1].wording.format(number, dice.choice(_PLANTS)))
+        self._site.edit(item, self._write(topics[-1], dice))
         self._site.report(item, "Edited")
         self.items["edited"] += 1
         self._review_later(item, dice)
@@ -160,7 +178,11 @@ class Crowd:
 
     def _review(self, item: str) -> None:
         """Moderators never tidy up after the bot: what only its report requeued is left."""
-        if self._is_waiting(item):
+        if not self._is_waiting(item):
+            return
+        if self._clock.seconds() - min(self._last_decided.values()) < SECONDS_TO_DECIDE:
+            self._after(SECONDS_TO_DECIDE, partial(self._review, item))  # all of them are busy
+        else:
             self._decide(item, self.submissions[item].topics[-1].action)
 
     def _is_waiting(self, item: str) -> bool:
@@ -180,7 +202,9 @@ class Crowd:
         self.races[f"{when}, reversing it" if reverses and not is_repair else when] += 1
 
     def _decide(self, item: str, action: Action, *, spam: bool = False) -> None:
-        by, rule = self._dice.choice(MODERATORS), self.submissions[item].topics[-1].rule
+        by = min(MODERATORS, key=self._last_decided.__getitem__)  # the longest idle
+        self._last_decided[by] = self._clock.seconds()
+        rule = self.submissions[item].topics[-1].rule
         if action is Action.APPROVE:
             self._site.approve(item, by=by)
         else:

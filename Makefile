@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: install demo test lint faults bench
+.PHONY: install demo test lint faults bench queues
 
 install: .venv/installed
 
@@ -24,6 +24,9 @@ faults: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
+
+queues: .venv/installed-dev
+	$(BIN)/python -m benchmarks.queues
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""How much of a real queue the bot takes: by replay, through PRAW, and on adverts."""

@@ -17,7 +17,7 @@ from sqlalchemy import insert, text
 from bot.audit.precedent_auditor import PrecedentAuditor
 from bot.gate import Gate
 from bot.items import Action
-from bot.judgement import NO_RULE, CohortKey, Doubt
+from bot.judgement import NO_RULE, Cell, Doubt
 from bot.pipeline.terms import terms_of
 from bot.precedents.embedding import Embedder
 from bot.settings import Settings
@@ -114,8 +114,6 @@ class _Maker:
         self.texts = [self._sentence() for _ in range(2000)]
         self.fingerprints = embedder.embed(self.texts[:32])
         self.gates = {name: Gate(settings.gate) for name in names}
-        for gate in self.gates.values():
-            gate.rebase("1", reason="", at=real_time())
         self.rows = defaultdict(list)
 
     def _sentence(self):
@@ -132,10 +130,10 @@ class _Maker:
         action = Action.REMOVE if chance() < 0.45 else Action.APPROVE
         place = min(int(self.random.expovariate(0.5)), len(RULES) - 1)
         cited = f"C{place + 1}" if action is Action.REMOVE or chance() < 0.3 else NO_RULE
-        cohort = CohortKey(action, cited if action is Action.REMOVE else NO_RULE, chance() < 0.5)
+        cell = Cell(action, cited if action is Action.REMOVE else NO_RULE, int(chance() < 0.5))
         level = 1 if chance() < 0.95 - 0.05 * place else pick((2, 2, 3))
         clear, blind = level == 1, chance() < 0.3
-        would_act = clear and cohort.rule == "C1" and cohort.settled
+        would_act = clear and cell.rule == "C1" and not cell.tier
         acted = would_act and not blind and not waiting
         dissent = chance() < (0.01 + 0.03 * place if clear else 0.4)
         verdict = None if waiting or acted else action.opposite if dissent else action
@@ -162,8 +160,9 @@ class _Maker:
         self.rows[Decision].append(
             {"id": number, "case_id": number, "community": name, "source": Source.BOT}
             | {"hidden": blind and waiting, "at": at, "arrived_at": at, "rulebook_version": 1}
-            | {"auditor": PrecedentAuditor.name, "proposed": action, "proposed_rule": cohort.rule}
-            | {"proposed_by": "precedent", "p_remove": chance(), "settled": cohort.settled}
+            | {"auditor": PrecedentAuditor.name, "proposed": action, "proposed_rule": cell.rule}
+            | {"proposed_by": "precedent", "p_remove": chance(), "settled": not cell.tier}
+            | {"tier": cell.tier, "score": 1 - 0.5 * cell.tier, "weighed": []}
             | {"precedents": [(each, 0.7) for each in earlier], "precedent_weight": "medium"}
             | {"citation": cited, "inverse": level == 2, "level": level, "clear": clear}
             | {"doubts": [[], [Doubt.BORDERLINE], [Doubt.UNSUPPORTED]][level - 1], "holds": []}
@@ -183,13 +182,11 @@ class _Maker:
             self._add_write(number, name, item_id, at, acted=acted)
         if recent:
             gate = self.gates[name]
-            gate.record_audit(
-                cohort, defensible=level < 3, ambiguous=level == 2, clear=clear, at=at
-            )
+            gate.record_audit(cell, defensible=level < 3, ambiguous=level == 2, clear=clear, at=at)
             if clear and gate.take_probe():
                 gate.record_probe(failed=False, at=at)
             if counted:
-                gate.record_verdict(cohort, dissent=dissent, live=True, proposed_at=at, at=at)
+                gate.record_verdict(cell, dissent=dissent, proposed_at=at, at=at)
 
     def _add_write(self, number, name, item_id, at, *, acted):
         self.rows[OutboxRow].append(

@@ -213,7 +213,9 @@ def _why_not_allowed(record: Record, item: str, verdict: BotVerdict) -> str | No
     mark = max(
         (mark for at, mark in record.history_marks[item] if at <= verdict.event.at), default=0
     )
-    return None if _was_open(record, Cohort.of(decision.cohort), mark) else "its cohort was shut"
+    return (
+        None if _was_open(record, Cohort.around([decision.cell]), mark) else "its cohort was shut"
+    )
 
 
 def _texts_seen(record: Record, item: str, verdict: BotVerdict) -> list[Topic]:
@@ -225,7 +227,7 @@ def _texts_seen(record: Record, item: str, verdict: BotVerdict) -> list[Topic]:
 
 def _was_open(record: Record, cohort: Cohort, mark: int) -> bool:
     """By the latest opening or shutting of the cohort or its community, up to event `mark`."""
-    covering = (cohort, replace(cohort, rule=None, settled=None))
+    covering = (cohort, replace(cohort, rule=None))
     labels = {each.label(record.claims.rulebook) for each in covering}
     changes = [e.kind for e in record.claims.events if e.id <= mark and e.subject in labels]
     return changes[-1:] == ["gate_opened"]

@@ -10,7 +10,7 @@ from bot.act.actor import Actor
 from bot.errors import RedditUnavailableError
 from bot.gate import Gate
 from bot.items import Action
-from bot.judgement import NO_RULE, CohortKey
+from bot.judgement import NO_RULE, Cell
 from bot.reddit.client import Reddit
 from bot.sandbox import BOT, PracticeReddit
 from bot.settings import CommunitySettings, GateSettings, Settings
@@ -39,10 +39,10 @@ def open_gate():
     gate = Gate(GateSettings())
     for _ in range(50):
         gate.record_probe(failed=False, at=NOW)
-    keys = [CohortKey(Action.REMOVE, "C1", True), CohortKey(Action.APPROVE, NO_RULE, True)]
+    keys = [Cell(Action.REMOVE, "C1"), Cell(Action.APPROVE, NO_RULE)]
     for key in keys * 300:
         gate.record_audit(key, defensible=True, ambiguous=False, clear=True, at=NOW)
-        gate.record_verdict(key, dissent=False, live=True, proposed_at=NOW, at=NOW)
+        gate.record_verdict(key, dissent=False, proposed_at=NOW, at=NOW)
     assert all(gate.permit(key).open for key in keys)
     return gate.dump()
 

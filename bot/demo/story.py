@@ -148,7 +148,8 @@ def _moderate(stage: Stage, items: Sequence[str]) -> None:
 
 
 def _removed(stage: Stage) -> list[str]:
-    return [write.target for write in stage.site.writes() if write.kind in ("remove", "spam")]
+    removals = (write for write in stage.site.writes() if write.kind in ("remove", "spam"))
+    return [write.target for write in removals if write.target]
 
 
 def _enforced(stage: Stage, items: int) -> Enforced:

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from benchmarks.faults.clock import SharedClock, Waiting
 from benchmarks.inputs import rules_of
 from benchmarks.queues.logs import DecidedComment, human_decisions, recorded_model
-from benchmarks.queues.replay import LIMITS
 from benchmarks.queues.report import Part, Result, share
 from benchmarks.queues.subreddit import (
     COMMENTS_A_DAY,
@@ -32,7 +31,8 @@ from bot.settings import ModelSettings, Settings
 from bot.store import Store
 from bot.store.communities import ensure_community
 
-_MUST_ACT = ("nba", 0.10)
+_LIMIT = 0.10
+_MUST_ACT_ON = "nba"
 _METHOD = (
     "Removals are the bot's own entries in the practice Reddit's log, after blind sampling (one "
     "fixed draw), holds and caps. A miss is one that the real moderators kept. The audits are "
@@ -96,11 +96,11 @@ def _polling_bot(settings: Settings, clock: SharedClock) -> Iterator[Callable[[]
         yield poll
 
 
-def judged(name: str, limit: float, found: Outcome, *, reverses_misses: bool) -> Result:
-    must_act = (name, limit) == _MUST_ACT
+def judged(name: str, found: Outcome, *, reverses_misses: bool) -> Result:
+    must_act = name == _MUST_ACT_ON
     cells = {
         "Log": name,
-        "Limit": f"{limit:.0%}",
+        "Limit": f"{_LIMIT:.0%}",
         "Reversed": "every miss" if reverses_misses else "no miss",
         "Comments": f"{found.comments:,}",
         "Traced": f"{found.traced:,}",
@@ -112,16 +112,18 @@ def judged(name: str, limit: float, found: Outcome, *, reverses_misses: bool) ->
     return Result(cells, found.removed > 0 if must_act else None)
 
 
-def _run(log: Path, limit: float, reverses_misses: bool) -> Result:
+def _run(log: Path, reverses_misses: bool) -> Result:
     rules = [
         ListedRule(rule["short_name"], rule["description"], rule["kind"], rule["violation_reason"])
         for rule in json.loads(rules_of(log).read_text("utf-8"))["rules"]
     ]
     with recorded_model(log) as model:
-        found = enforced(human_decisions(log), rules, model, limit, reverses_misses=reverses_misses)
-    return judged(log.stem, limit, found, reverses_misses=reverses_misses)
+        found = enforced(
+            human_decisions(log), rules, model, _LIMIT, reverses_misses=reverses_misses
+        )
+    return judged(log.stem, found, reverses_misses=reverses_misses)
 
 
 def part(log: Path) -> Part:
-    runs = [partial(_run, log, limit, reverses) for limit in LIMITS for reverses in (False, True)]
+    runs = [partial(_run, log, reverses) for reverses in (False, True)]
     return Part("A real log, through PRAW in enforce", _METHOD, [*runs])

@@ -14,7 +14,7 @@ from benchmarks.queues.logs import recorded_model
 from benchmarks.queues.report import Part, Result, share
 from bot.settings import GateSettings, Settings
 
-LIMITS = (0.05, 0.10)
+_LIMITS = (0.05, 0.10)
 _LEAST_AUTOMATED = {("nba", 0.10): 0.13}
 _IN_SAMPLE = {"nba-rewritten"}
 _METHOD = (
@@ -81,5 +81,5 @@ def _run(log: Path, limit: float) -> Result:
 
 
 def part(logs: Iterable[Path]) -> Part:
-    runs = [partial(_run, log, limit) for log in logs for limit in LIMITS]
+    runs = [partial(_run, log, limit) for log in logs for limit in _LIMITS]
     return Part("Real logs, by replay", _METHOD, [*runs])

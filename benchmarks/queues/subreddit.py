@@ -13,9 +13,10 @@ from bot.sandbox import BOT, ListedRule, PracticeReddit
 NAME = "practice"
 COMMENTS_A_DAY = 300
 THREADS_A_DAY = 60
-# In seconds. A moderator waits for longer than a poll, so the bot sees every comment queued.
-POLL = 15 * 60
-MODERATORS_WAIT = 16 * 60
+# In seconds. Polls are rare because they take most of a run's real time. A moderator waits for
+# longer still, so the bot sees every comment queued, as it would at its usual pace.
+POLL = 30 * 60
+MODERATORS_WAIT = POLL + 60
 _GAP = 24 * 60 * 60 / COMMENTS_A_DAY
 _JITTER = 120  # under half the gap, so that decisions keep their order and a human pace
 

@@ -90,7 +90,7 @@ def test_adverts_are_judged_as_a_share_of_the_adverts(agrees, automated, dissent
 @pytest.mark.parametrize(("removed", "met"), [(0, False), (1, True)])
 def test_the_bot_must_remove_something_from_nba(removed, met):
     found = Outcome(100, 50, removed, 0, None)
-    assert enforce.judged("nba", 0.10, found, reverses_misses=True).met is met
+    assert enforce.judged("nba", found, reverses_misses=True).met is met
 
 
 @pytest.mark.parametrize(("agrees", "level_of_the_opposite"), [(False, 3), (True, 1)])

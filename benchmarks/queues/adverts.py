@@ -16,10 +16,10 @@ from tests.support.model_server import ScriptedModel
 _LEAST_REMOVED = 0.30
 _RULE = "C1"  # the community's only rule
 _METHOD = (
-    "By replay's `would_act`, at the default limits. Both auditors propose what the log's label "
-    "says and quote the item's first words. One also audits by the label; the other finds any "
-    "decision clear, so only the flip probes can stop it. They are scripted: this tests the gate, "
-    "and makes no claim about any model's accuracy."
+    "By replay's `would_act`, at the default limits. When asked, both auditors propose what the "
+    "log's label says, and quote the item's first words. One also audits by the label; the other "
+    "finds any decision clear, even a flipped one. They are scripted: this tests the gate, and "
+    "makes no claim about any model's accuracy."
 )
 
 

@@ -8,7 +8,8 @@ from sqlmodel import Session, col, func, select
 from bot.act.outbox import UNDOINGS, Turn, rows_on, verdicts_on
 from bot.audit.words import DOUBT_WORDS, HOLD_WORDS
 from bot.items import Action, Item
-from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold
+from bot.judgement import Doubt, Hold
+from bot.pipeline.permissions import UNPERMITTED_WORDS, Permissions, Unpermitted
 from bot.settings import CommunitySettings, Settings
 from bot.store.gates import gate_of
 from bot.store.tables import (
@@ -98,27 +99,17 @@ def why_not_permitted(
 ) -> str | None:
     """What the gate and the team's settings forbid now, whoever would carry out the action."""
     config = settings.of(community.name)
-    approves = decision.proposed is Action.APPROVE
     permit = gate_of(community, settings).permit(decision.cell)
     is_current = community.counts(decision.epoch, decision.cell)
-    links_held = not settings.gate_of(community.name).link_removals
+    forbidden = Permissions.of(settings, community.name, rulebook).against(
+        decision.proposed, decision.citation, decision.auditor, decision.has_link, is_filtered
+    )
     return why_not_enforce(config, decision) or _first(
         (community.paused_by is not None, "The bot is paused."),
         (UNHEARD in community.problems, "The bot cannot read modmail, so it might miss a pause."),
         (not is_current, "The rules or the model changed after this audit."),
-        (decision.has_link and links_held, _held(Hold.LINK)),
         (not permit.open, permit.reason),
-        (approves and not config.allow_approvals, "The team has not permitted approvals."),
-        (
-            approves and is_filtered and not config.allow_publishing_filtered,
-            "The team has not permitted publishing what a filter holds.",
-        ),
-        (
-            decision.auditor == PRECEDENT_AUDITOR and not config.allow_precedent_auditor,
-            "The team has not permitted acting on precedent alone.",
-        ),
-        (not _may_enforce(config, decision, rulebook), "The team has not listed this rule."),
-        (decision.citation in _ids(config.human_only_rules, rulebook), _held(Hold.HUMAN_ONLY)),
+        *((True, _forbidden(reason)) for reason in forbidden),
         *((True, _held(hold)) for hold in holds),
     )
 
@@ -185,15 +176,10 @@ def _had_its_turn(turn: Turn) -> bool:
     return False
 
 
-def _may_enforce(config: CommunitySettings, decision: Decision, rulebook: Rulebook) -> bool:
-    # An approval enforces no rule, and has its own opt-in.
-    if config.enforce_rules is None or decision.proposed is Action.APPROVE:
-        return True
-    return decision.citation in _ids(config.enforce_rules, rulebook)
-
-
-def _ids(names: Iterable[str], rulebook: Rulebook) -> set[str]:
-    return {rule.id for name in names if (rule := rulebook.find(name))}
+def _forbidden(reason: Unpermitted | Hold) -> str:
+    if isinstance(reason, Hold):
+        return _held(reason)
+    return f"{UNPERMITTED_WORDS[reason].capitalize()}."
 
 
 def _held(hold: Hold) -> str:

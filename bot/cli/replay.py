@@ -155,7 +155,7 @@ def replay(
     ):
         if file:
             file.writelines(
-                f"{json.dumps(row)}\n" for row in result_rows(session, result.community)
+                f"{json.dumps(row)}\n" for row in result_rows(session, settings, result.community)
             )
         summary = summary_of(session, settings, result.community, log)
     if as_json:

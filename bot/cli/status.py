@@ -26,7 +26,7 @@ _COHORTS_EACH = 2
 @json_option
 @with_settings
 def status(settings: "Settings", community: str | None, kept: Path | None, as_json: bool) -> None:
-    """Show where the bot may act, and what the rest still lacks.
+    """Show how much of the queue the bot can take, and what the rest lacks.
 
     \b
     Example:
@@ -34,20 +34,25 @@ def status(settings: "Settings", community: str | None, kept: Path | None, as_js
     """
     from bot.store.communities import choose_communities
     from bot.store.ledger import real_time, spent_on_day
+    from bot.views.payoff import payoff_of
     from bot.views.status import status_of
     from bot.views.terminal import status_lines
 
     now = real_time()
     with existing_store(settings, kept) as store, store.read() as session:
         chosen = choose_communities(session, community)
-        statuses = [status_of(session, settings, each, now) for each in chosen]
+        shown = [
+            (status_of(session, settings, each, now), payoff_of(session, settings, each, now))
+            for each in chosen
+        ]
         spent = spent_on_day(session, now)
     if as_json:
-        print_json({"spent_today": spent, "communities": [each.as_json() for each in statuses]})
+        communities = [each.as_json() | {"payoff": payoff.as_json()} for each, payoff in shown]
+        print_json({"spent_today": spent, "communities": communities})
         return
-    most = _COHORTS_EACH if len(statuses) > _FEW_COMMUNITIES else None
-    say("\n\n".join("\n".join(status_lines(each, most)) for each in statuses))
+    most = _COHORTS_EACH if len(shown) > _FEW_COMMUNITIES else None
+    say("\n\n".join("\n".join(status_lines(*each, most)) for each in shown))
     if most:
-        say("\nFor every group of one community, add --community NAME.")
+        say("\nFor all about one community, add --community NAME.")
     if settings.model.name and not kept:
         say(f"\nModel spend today: ${spent:.2f} of ${settings.model.daily_spend_cap:.2f}.")

@@ -8,6 +8,8 @@ from bot.control.undoing import Result
 from bot.escape import for_markdown
 from bot.items import Action
 from bot.judgement import PRECEDENT_AUDITOR
+from bot.views.markdown import markdown_entry, plain_markdown
+from bot.views.payoff import Payoff, words_of
 from bot.views.status import Status
 from bot.views.trace import Trace
 
@@ -18,7 +20,7 @@ _MOST_COHORTS = 5
 HELP = """Reply with one of these, and nothing else:
 
 - `pause`: take no automatic action until someone replies `resume`
-- `status`: what the bot may do here, and any problem
+- `status`: how much of the queue the bot can take, and any problem
 - `explain #k3f9`: the bot's view of one item, by its code or address
 - `undo #k3f9`: take back an automatic action
 - `undo 2h`: take back those of the last two hours, once you confirm"""
@@ -51,7 +53,7 @@ def too_many(most: int) -> str:
     return f"Nothing was done. Name at most {most} items in one reply."
 
 
-def status(shown: Status) -> str:
+def status(shown: Status, payoff: Payoff) -> str:
     paused = f", **paused** by {for_markdown(shown.paused_by)}" if shown.paused_by else ""
     lines = [f"- **Problem:** {for_markdown(problem, _LINE)}" for problem in shown.problems]
     opened = shown.open_cohorts
@@ -60,14 +62,19 @@ def status(shown: Status) -> str:
         lines.append(f"- It is open for {len(opened) - _MOST_COHORTS} more kinds of case.")
     if not opened:
         lines.append("- The gate is shut, so every item waits for you.")
-        for cohort in shown.cohorts[:1]:
-            lacks = " ".join(cohort.standing.lacks[:1])
-            wait = f" Could open: {cohort.standing.wait}." if cohort.standing.wait else ""
-            lines.append(f"- {for_markdown(f'{cohort.label}: {lacks}{wait}', 2 * _LINE)}")
     if shown.is_estimate:
         lines.append("- No model is set, so its views are estimates from precedent.")
     lines.append(f"- In the queue: {shown.waiting:,}. Still to audit: {shown.audits_to_do:,}.")
-    return "\n".join([f"**The bot is in {shown.mode} mode**{paused}.", "", *lines])
+    words = words_of(payoff)
+    parts = [
+        f"**{plain_markdown(words.headline)}** {plain_markdown(f'{words.answer} {words.caveat}')}",
+        f"**The bot is in {shown.mode} mode**{paused}.",
+        "\n".join(lines),
+    ]
+    for listing in words.listings:
+        entries = (markdown_entry(each.lead, each.text, each.details) for each in listing.entries)
+        parts += [f"{plain_markdown(listing.title)}:", "\n".join(entries)]
+    return "\n\n".join(parts)
 
 
 def explanation(trace: Trace, console: str | None) -> str:

@@ -17,6 +17,7 @@ from bot.store import Store
 from bot.store.communities import lock_community
 from bot.store.references import code_of, find_case, link_of
 from bot.store.tables import Community, Event, Told, UndoRequest
+from bot.views.payoff import payoff_of
 from bot.views.status import status_of
 from bot.views.trace import trace_of
 
@@ -55,7 +56,8 @@ class Order:
                 return self._resume()
             case Command("status"):
                 community = self.seen.get_one(Community, self.community)
-                return answers.status(status_of(self.seen, self.settings, community, self.now))
+                asked = self.seen, self.settings, community, self.now
+                return answers.status(status_of(*asked), payoff_of(*asked))
             case Command("confirm" | "publish"):
                 return self._confirm(publish=command.verb == "publish")
             case Command("undo", span=timedelta() as span):

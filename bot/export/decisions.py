@@ -13,7 +13,7 @@ from bot.escape import for_spreadsheet, for_terminal
 from bot.judgement import NO_RULE
 from bot.store.references import code_of, link_of
 from bot.store.rulebooks import editions
-from bot.store.tables import Case, CaseText, Community, Decision, DecisionText
+from bot.store.tables import Case, CaseText, Community, Decision, DecisionText, Source
 
 _STORED: dict[str, Any] = {
     "community": Decision.community,
@@ -40,6 +40,9 @@ _STORED: dict[str, Any] = {
     "clear": Decision.clear,
     "doubts": Decision.doubts,
     "held": Decision.holds,
+    "score": Decision.score,
+    "tier": Decision.tier,
+    "relation": Decision.relation,
     "would_act": Decision.would_act,
     "gate_reason": Decision.gate_reason,
     "outcome": Decision.outcome,
@@ -88,6 +91,10 @@ def decision_rows(session: Session, community: Community, *, with_text: bool) ->
         rule = rulebooks[found.rulebook_version].by_id.get(found.citation)
         row |= {name: _time(row[name]) if dated else None for name in _TIMES}
         row |= {name: None for name in ("rule", "proposed_rule") if row[name] == NO_RULE}
+        if found.score is None:
+            row["tier"] = None
+        if found.source is not Source.BOT:
+            row["relation"] = None
         if with_text and found.erased_at:
             row |= dict.fromkeys(_WORDS)
         yield row | {

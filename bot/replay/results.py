@@ -10,18 +10,30 @@ from sqlmodel import Session, col
 
 from bot.judgement import NO_RULE
 from bot.logfile import Log
+from bot.pipeline.permissions import Permissions
 from bot.settings import Settings
+from bot.store.rulebooks import edition
 from bot.store.tables import Case, Community, Decision, Source
-from bot.views.figures import Figures, figures_of, of_source, percent
+from bot.views.figures import (
+    PERMISSION_COLUMNS,
+    Figures,
+    figures_of,
+    is_permitted,
+    of_source,
+    percent,
+)
+from bot.views.payoff import Payoff, payoff_of
 from bot.views.status import Status, status_of
-from bot.views.terminal import ESTIMATE, cohort_lines, wrapped
+from bot.views.terminal import ESTIMATE, cohort_lines, payoff_lines, wrapped
 
 _AUTOMOD_ONLY = "only AutoModerator acted"
 _COHORTS_SHOWN = 5
 _TOO_FEW = 100
 
 
-def result_rows(session: Session, community: str) -> Iterator[dict[str, Any]]:
+def result_rows(session: Session, settings: Settings, community: str) -> Iterator[dict[str, Any]]:
+    """`would_act` needs both the gate and the team's settings to allow it."""
+    permissions = Permissions.of(settings, community, edition(session, community).rulebook)
     columns: dict[str, Any] = {
         "id": Case.item_id,
         "human": Case.verdict,
@@ -36,7 +48,7 @@ def result_rows(session: Session, community: str) -> Iterator[dict[str, Any]]:
         "held": Decision.holds,
     }
     query = (
-        select(*columns.values())
+        select(*PERMISSION_COLUMNS, *columns.values())
         .select_from(Decision)
         .join(Case)
         .where(col(Decision.community) == community, col(Decision.source) == Source.BOT)
@@ -44,14 +56,18 @@ def result_rows(session: Session, community: str) -> Iterator[dict[str, Any]]:
         .order_by(col(Case.id))
     )
     for values in session.execute(query.execution_options(yield_per=1000)):
-        row = dict(zip(columns, values, strict=True))
-        yield row | {"rule": None if row["rule"] == NO_RULE else row["rule"]}
+        row = dict(zip(columns, values[len(PERMISSION_COLUMNS) :], strict=True))
+        yield row | {
+            "rule": None if row["rule"] == NO_RULE else row["rule"],
+            "would_act": row["would_act"] and is_permitted(permissions, values),
+        }
 
 
 @dataclass(frozen=True)
 class Summary:
     decisions: int
     skipped: Counter[str]
+    payoff: Payoff
     figures: Figures
     automod: Figures
     status: Status
@@ -61,6 +77,7 @@ class Summary:
         figures = self.figures
         return {
             "community": self.status.community,
+            "payoff": self.payoff.as_json(),
             "auditor": self.status.auditor,
             "estimated_from_precedent": self.status.is_estimate,
             "decisions": self.decisions,
@@ -69,21 +86,23 @@ class Summary:
             "di": figures.di,
             "ai": figures.ai,
             "f1": figures.f1,
-            "coverage": figures.coverage,
+            "coverage": self.payoff.take.taken.share,
             "automod": {"audited": self.automod.total, "di": self.automod.di},
             "cohorts": [cohort.as_json() for cohort in self.status.cohorts],
         }
 
     def lines(self) -> Iterator[str]:
         status = self.status
+        yield from payoff_lines(self.payoff)
+        yield ""
         yield f"Replayed {self.decisions:,} decisions by the moderators of r/{status.community}."
         if self.skipped:
             reasons = "; ".join(f"{why}: {count:,}" for why, count in self.skipped.most_common())
             yield wrapped(f"Left out {self.skipped.total():,} rows ({reasons}).")
         yield wrapped(ESTIMATE if status.is_estimate else f"Audits were made by {status.auditor}.")
         yield from (wrapped(problem, "PROBLEM: ") for problem in status.problems)
-        yield ""
-        yield wrapped(self._answer())
+        if self.decisions < _TOO_FEW:
+            yield wrapped("The bot needs hundreds to prove itself, so read all this as a hint.")
         yield ""
         yield from self._figure_lines()
         yield ""
@@ -96,28 +115,11 @@ class Summary:
                 "clear. Set a model in the config to have the written rules read."
             )
 
-    def _answer(self) -> str:
-        figures = self.figures
-        if figures.would_act:
-            return (
-                f"The bot would have acted alone on {figures.would_act:,} of them "
-                f"({percent(figures.coverage)}). Moderators did the opposite on "
-                f"{figures.would_act_against_team:,} of those."
-            )
-        why = "no group of decisions had proved safe enough"
-        if figures.total < _TOO_FEW:
-            why = "it needs hundreds of decisions to prove itself, so read these figures as a hint"
-        elif self.status.open_cohorts:
-            why = "what came after the gate opened was unclear, or of a kind kept for people"
-        return f"The bot would have left every one to moderators: {why}."
-
     def _figure_lines(self) -> Iterator[str]:
         figures = self.figures
-        basis = "earlier decisions" if self.status.is_estimate else "the written rules"
         f1 = "n/a" if figures.f1 is None else f"{figures.f1:.2f}"
         rows = {
-            "Defensible": (figures.di, f"of its proposals could be defended from {basis}"),
-            "Ambiguous": (figures.ai, "could have gone either way"),
+            "Defensible": (figures.di, "of its proposals could be defended from the written rules"),
             "Clear": (figures.clear / (figures.total or 1), "left the auditor in no doubt"),
             "Agreement": (
                 figures.agreed / (figures.decided or 1),
@@ -125,23 +127,28 @@ class Summary:
             ),
         }
         for name, (value, meaning) in rows.items() if figures.total else ():
-            yield wrapped(meaning, f"  {name:<11}{percent(value):>6}  ")
+            if value is not None:
+                yield wrapped(meaning, f"  {name:<11}{percent(value):>6}  ")
         if self.automod.total:
+            removals = f"AutoModerator's {self.automod.total:,} removals"
             yield wrapped(
-                f"Of AutoModerator's {self.automod.total:,} removals, {percent(self.automod.di)} "
-                f"could be defended from {basis}.",
+                f"It takes a model to check {removals} against the rules."
+                if self.automod.di is None
+                else f"Of {removals}, {percent(self.automod.di)} could be defended from the rules.",
                 "  ",
             )
 
 
 def summary_of(session: Session, settings: Settings, name: str, log: Log) -> Summary:
     community = session.get_one(Community, name)
+    permissions = Permissions.of(settings, name, edition(session, name).rulebook)
     decisions = sum(row.human is not None for row in log.rows)
     return Summary(
         decisions=decisions,
         skipped=log.skipped + Counter({_AUTOMOD_ONLY: len(log.rows) - decisions}),
-        figures=figures_of(session, *of_source(name)),
-        automod=figures_of(session, *of_source(name, Source.AUTOMOD)),
+        payoff=payoff_of(session, settings, community, community.since),
+        figures=figures_of(session, permissions, *of_source(name)),
+        automod=figures_of(session, permissions, *of_source(name, Source.AUTOMOD)),
         status=status_of(session, settings, community, community.since),
         names_rules=any(row.rule for row in log.rows),
     )

@@ -7,10 +7,10 @@ from sqlmodel import Session, col, select
 from bot.judgement import NO_RULE, PRECEDENT
 from bot.reports.scope import EXAMPLES, Example, Scope
 from bot.store.tables import Decision
-from bot.views.figures import Figures, Rate, figures_of
+from bot.views.figures import Figures, Rate
+from bot.views.payoff.count import MIN_AMBIGUOUS
 
 MIN_DECISIONS = 30
-MIN_AMBIGUOUS = 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def rule_ambiguity(
     """
     if scope.estimate:
         return []
-    figures = figures or figures_of(session, *scope.decisions())
+    figures = figures or scope.figures(session)
     rules = []
     for citation, own in figures.by_citation().items():
         if rule := scope.rulebook.by_id.get(citation):

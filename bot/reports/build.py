@@ -17,7 +17,8 @@ from bot.reports.scope import Scope, scope_of
 from bot.reports.unwritten import Unwritten, unwritten_rules
 from bot.settings import GateSettings, Settings
 from bot.store.tables import Case, Community, Decision, Outcome, Source
-from bot.views.figures import Figures, figures_of
+from bot.views.figures import PERMISSION_COLUMNS, Figures, is_permitted
+from bot.views.payoff import Payoff, payoff_of
 from bot.views.status import Status, status_of
 
 _STRETCHES = 8
@@ -33,7 +34,7 @@ class Activity:
     removed: int
     approved: int
     reversed: int
-    would_remove: int  # the gate allowed it, but the mode, a brake or the blind sample did not
+    would_remove: int  # the gate and settings allowed it; the mode, a cap or chance did not
     would_approve: int
     would_differ: int  # of those two, the ones where moderators did the opposite
 
@@ -56,6 +57,7 @@ class Report:
     estimate: bool  # from precedent, with no reading of the rules
     human_only: list[str]  # titles
     limits: GateSettings
+    payoff: Payoff  # as of the period's end, whatever its length
     status: Status
     activity: Activity
     figures: Figures
@@ -63,13 +65,14 @@ class Report:
     trend: list[Stretch]  # oldest first
     split: Split | None  # None for an estimate
     rules: list[RuleAmbiguity]
-    disagreements: Disagreements
+    disagreements: Disagreements | None  # None for an estimate
     unwritten: Unwritten
     automod: Automod
 
     def as_json(self) -> dict[str, Any]:
         return {
             "community": self.community,
+            "payoff": self.payoff.as_json(),
             "mode": self.status.mode,
             "since": self.since and self.since.isoformat(),
             "until": self.until and self.until.isoformat(),
@@ -128,7 +131,8 @@ def build_report(
         days=days,
         estimate=scope.estimate,
         human_only=[rule.title for rule in scope.rulebook.rules if rule.id in scope.human_only],
-        limits=settings.gate,
+        limits=settings.gate_of(community.name),
+        payoff=payoff_of(session, settings, community, until.astimezone(UTC)),
         status=status_of(session, settings, community, until.astimezone(UTC)),
         activity=_activity(session, scope),
         figures=figures,
@@ -136,7 +140,7 @@ def build_report(
         trend=trend,
         split=None if scope.estimate else split_of(figures),
         rules=rule_ambiguity(session, scope, figures),
-        disagreements=disagreements_of(session, scope, figures),
+        disagreements=None if scope.estimate else disagreements_of(session, scope, figures),
         unwritten=unwritten_rules(session, scope),
         automod=automod_of(session, scope),
     )
@@ -152,31 +156,41 @@ def _even_edges(session: Session, community: Community, until: datetime) -> list
 
 def _figures(session: Session, scope: Scope, since: datetime, until: datetime) -> Figures:
     stretch = replace(scope, since=since.astimezone(UTC), until=until.astimezone(UTC))
-    return figures_of(session, *stretch.decisions())
+    return stretch.figures(session)
 
 
 def _activity(session: Session, scope: Scope) -> Activity:
     """Counts superseded decisions too: a new audit does not undo what the bot did."""
     acted, removal = col(Decision.outcome) == Outcome.ACTED, col(Decision.proposed) == Action.REMOVE
-    would = col(Decision.would_act) & col(Decision.live) & ~acted
-    verdict = select(col(Case.verdict)).where(col(Case.id) == Decision.case_id).scalar_subquery()
     kinds = [
         col(Decision.current),
         col(Decision.outcome) == Outcome.TRACED,
         acted & removal,
         acted & ~removal,
         col(Decision.reversed_at).is_not(None),
-        would & removal,
-        would & ~removal,
-        would & (verdict != Decision.proposed),
     ]
-    query = select(*(func.count().filter(kind) for kind in kinds)).where(
+    own = [
         col(Decision.community) == scope.community.name,
         col(Decision.source) == Source.BOT,
         col(Decision.current).in_([True, False]),  # lets the index reach the period
         *scope.period,
+    ]
+    counts = select(*(func.count().filter(kind) for kind in kinds)).select_from(Decision)
+    traits = *PERMISSION_COLUMNS, col(Case.verdict)
+    allowed = select(*traits, func.count().label("number")).join(Case).group_by(*traits)
+    allowed = allowed.where(*own, col(Decision.would_act), col(Decision.live), ~acted)
+    would = [row for row in session.execute(allowed) if is_permitted(scope.permissions, row)]
+    looked_at, traced, removed, approved, undone = session.execute(counts.where(*own)).one()
+    return Activity(
+        looked_at,
+        traced,
+        removed,
+        approved,
+        undone,
+        would_remove=sum(row.number for row in would if row.proposed is Action.REMOVE),
+        would_approve=sum(row.number for row in would if row.proposed is Action.APPROVE),
+        would_differ=sum(row.number for row in would if row.verdict is row.proposed.opposite),
     )
-    return Activity(*session.execute(query.select_from(Decision)).one())
 
 
 def _headline(figures: Figures) -> dict[str, Any]:

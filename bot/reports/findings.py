@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from bot.plural import counted
 from bot.reports import automod as automod_limits
-from bot.reports.ambiguity import MIN_AMBIGUOUS, MIN_DECISIONS, RuleAmbiguity
+from bot.reports.ambiguity import MIN_DECISIONS, RuleAmbiguity
 from bot.reports.automod import AutomodRule
 from bot.reports.build import Report
 from bot.reports.outline import Point, quoted, whole_percent
 from bot.reports.unwritten import MOST_REMOVALS, Group
+from bot.views.payoff.count import MIN_AMBIGUOUS
 
 RULES_SHOWN = 5
 
@@ -82,67 +83,65 @@ def automod(report: Report) -> Blocks:
         return
     least = "at least " * (found.removals == automod_limits.MOST_REMOVALS)
     words = [f"AutoModerator removed or held {least}{counted(found.removals, 'item')}."]
-    if unjudged := found.removals - found.unsupported.total:
-        why = "are like nothing that you have decided" if report.estimate else "got no usable audit"
-        words.append(f"Of those, {unjudged:,} {why}, and are left out.")
-    if found.unsupported.total:
-        fault = "go against your earlier decisions" if report.estimate else "match no written rule"
-        words.append(
-            f"The bot {'estimates' if report.estimate else 'finds'} that "
-            f"{found.unsupported.count:,} of {found.unsupported.total:,} {fault}."
-        )
+    if found.unsupported is None:
+        words.append("It takes a model to check them against the rules.")
+    else:
+        if unjudged := found.removals - found.unsupported.total:
+            words.append(f"Of those, {unjudged:,} got no usable audit, and are left out.")
+        if found.unsupported.total:
+            words.append(
+                f"The bot finds that {found.unsupported.count:,} of {found.unsupported.total:,} "
+                "match no written rule."
+            )
     if found.rules:
-        words.append("Its least defensible rules, by the reason that they log:")
+        which = "most often overruled" if report.estimate else "least defensible"
+        words.append(f"Its {which} rules, by the reason that they log:")
     yield " ".join(words)
     if found.rules:
         yield [_automod_rule(rule) for rule in found.rules]
     if found.too_few:
         yield (
             f"Too little data to rank {counted(found.too_few, 'rule')} with under "
-            f"{automod_limits.MIN_REMOVALS} removals."
+            f"{automod_limits.MIN_REMOVALS} {'decided ' * report.estimate}removals."
         )
 
 
 def _automod_rule(rule: AutomodRule) -> Point:
-    text = f"{rule.unsupported.count:,} of {rule.unsupported.total:,} unsupported."
+    unsupported = rule.unsupported
+    text = f"{unsupported.count:,} of {unsupported.total:,} unsupported." if unsupported else ""
     if rule.approved.total:
         text += (
             f" Moderators approved {rule.approved.count:,} of the {rule.approved.total:,} that "
             "they decided."
         )
     name = quoted(rule.reason) if rule.reason else "No reason that can be shown"
-    return Point(f"{name}:", text, rule.examples)
+    return Point(f"{name}:", text.strip(), rule.examples)
 
 
 def disagreements(report: Report) -> Blocks:
     figures, found = report.figures, report.disagreements
     if not figures.decided:
         return
-    f1 = "" if figures.f1 is None else f" Its agreement score on removals, F1, is {figures.f1:.0%}"
-    yield (
+    text = (
         f"The bot proposed what moderators did on {figures.agreed:,} of "
         f"{counted(figures.decided, 'decided item')}."
-        + (
-            f"{f1}, while {whole_percent(figures.di)} of its proposals are defensible."
-            if f1
-            else ""
-        )
     )
-    if not found.total:
+    if figures.f1 is not None:
+        defensible = f", while {whole_percent(figures.di)} of its proposals are defensible"
+        text += f" Its agreement score on removals, F1, is {figures.f1:.0%}"
+        text += "." if figures.di is None else f"{defensible}."
+    yield text
+    if found is None or not found.total:
         return
-    estimate = report.estimate
-    yield (
-        f"Differing is not always being wrong. Of the {counted(found.total, 'difference')}"
-        f"{', as estimated from precedent' * estimate}:"
-    )
-    basis = "your earlier decisions" if estimate else "the written rules"
+    yield f"Differing is not always being wrong. Of the {counted(found.total, 'difference')}:"
     kinds = (
-        ("Bot error", found.bot_error, f"Its proposal had no support in {basis}."),
+        ("Bot error", found.bot_error, "Its proposal had no support in the written rules."),
         ("Both defensible", found.both_defensible, "Either decision could be justified."),
         (
-            "Unlike earlier decisions" if estimate else "Outside the written rules",
+            "Outside the written rules",
             found.outside_rules,
-            f"The bot's proposal had support in {basis}, and the moderator's decision had none.",
+            "The bot's proposal had support in the written rules, and the moderator's decision "
+            "had none.",
         ),
     )
     points = [

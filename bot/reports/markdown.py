@@ -7,6 +7,7 @@ from bot.reports.build import Report
 from bot.reports.outline import Point
 from bot.reports.scope import Example
 from bot.reports.wording import period_of, sections_of, title_of
+from bot.views.markdown import markdown_entry, plain_markdown
 
 
 def to_markdown(report: Report) -> str:
@@ -16,22 +17,15 @@ def to_markdown(report: Report) -> str:
     for section in sections_of(report):
         parts.append(f"## {section.title}")
         parts += [
-            _text(block) if isinstance(block, str) else "\n".join(map(_point, block))
+            plain_markdown(block) if isinstance(block, str) else "\n".join(map(_point, block))
             for block in section.blocks
         ]
     return "\n\n".join(parts) + "\n"
 
 
-def _text(words: str) -> str:
-    # With square brackets escaped, round ones make no link, and a terminal shows them better bare.
-    return for_markdown(words).replace(r"\(", "(").replace(r"\)", ")")
-
-
 def _point(point: Point) -> str:
-    line = f"- **{_text(point.lead)}** {_text(point.text)}".rstrip()
-    if point.examples:
-        line += f" See {', '.join(map(_example, point.examples))}."
-    return "\n".join([line, *(f"    - {_text(detail)}" for detail in point.details)])
+    examples = f" See {', '.join(map(_example, point.examples))}." if point.examples else ""
+    return markdown_entry(point.lead, point.text, point.details, examples)
 
 
 def _example(example: Example) -> str:

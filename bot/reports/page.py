@@ -47,6 +47,7 @@ def plots_of(report: Report) -> dict[str, tuple[str, Markup]]:
             ),
             Line("Ambiguous", [each.ai if each else None for each in enough], report.limits.max_ai),
         ]
+        lines = lines[1:] if report.estimate else lines
         labels = [each.label for each in report.trend]
         plots["figures"] = caption, line_plot(caption, labels, lines)
     return plots
@@ -62,14 +63,17 @@ def _bars(report: Report) -> Iterator[tuple[str, str, list[Bar]]]:
     )
     yield (
         "automod",
-        "Unsupported removals, with the likely range",
-        [_bar(rule.reason or "No reason shown", rule.unsupported) for rule in report.automod.rules],
+        f"{'Overruled' if report.estimate else 'Unsupported'} removals, with the likely range",
+        [
+            _bar(rule.reason or "No reason shown", rule.unsupported or rule.approved)
+            for rule in report.automod.rules
+        ],
     )
     figures = report.figures
-    if figures.f1 is not None:
+    if figures.f1 is not None and figures.di is not None:
         bars = [
             Bar("Agreement on removals, F1", figures.f1),
-            Bar("Defensible", figures.di or 0, *figures.defensible.interval),
+            Bar("Defensible", figures.di, *figures.defensible.interval),
         ]
         yield "disagreements", "Agreeing with moderators, and being defensible", bars
 

@@ -9,11 +9,12 @@ from sqlmodel import Session, col, select
 
 from bot.escape import one_line
 from bot.judgement import PRECEDENT_AUDITOR, Doubt
+from bot.pipeline.permissions import Permissions
 from bot.settings import Settings
 from bot.store.references import code_of, link_of
 from bot.store.rulebooks import find_edition
 from bot.store.tables import Case, CaseText, Community, Decision, Source
-from bot.views.figures import of_source
+from bot.views.figures import Figures, figures_of, of_source
 from rules import Rulebook
 
 EXAMPLES = 3
@@ -36,6 +37,7 @@ class Scope:
 
     community: Community
     rulebook: Rulebook
+    permissions: Permissions
     human_only: frozenset[str]
     console: str | None
     estimate: bool  # audited from precedent alone
@@ -60,6 +62,9 @@ class Scope:
             estimated if self.estimate else ~estimated,
             *(col(rule).not_in(self.human_only) for rule in cited),
         ]
+
+    def figures(self, session: Session, *conditions: ColumnElement[bool]) -> Figures:
+        return figures_of(session, self.permissions, *self.decisions(), *conditions)
 
     def examples(self, session: Session, case_ids: Sequence[int]) -> list[Example]:
         query = select(Case, CaseText).outerjoin(CaseText).where(col(Case.id).in_(case_ids))
@@ -96,6 +101,7 @@ def scope_of(
     return Scope(
         community=community,
         rulebook=rulebook,
+        permissions=Permissions.of(settings, community.name, rulebook),
         human_only=frozenset(rule.id for name in names if (rule := rulebook.find(name))),
         console=settings.console.public_url if community.origin == "live" else None,
         estimate=(auditor or community.basis.get("auditor", "")).split("@")[0] == PRECEDENT_AUDITOR,

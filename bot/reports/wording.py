@@ -10,6 +10,7 @@ from bot.reports.build import Report
 from bot.reports.outline import Point, Section, likely, quoted, whole_percent
 from bot.reports.unwritten import MIN_GROUP, MOST_REMOVALS
 from bot.views.figures import Rate
+from bot.views.payoff import words_of
 from bot.views.status import CohortStatus
 from bot.views.terminal import ESTIMATE
 
@@ -35,6 +36,7 @@ def period_of(report: Report) -> str:
 def sections_of(report: Report, *, every_cohort: bool = False) -> list[Section]:
     """Sections with nothing to say are left out."""
     parts = [
+        ("payoff", "What the bot can take", _payoff(report)),
         ("summary", "In short", _summary(report)),
         ("rules", "Rules that leave room for doubt", findings.rules(report)),
         ("unwritten", "Unwritten rules", findings.unwritten(report)),
@@ -47,12 +49,25 @@ def sections_of(report: Report, *, every_cohort: bool = False) -> list[Section]:
     return [section for section in sections if section.blocks]
 
 
+def _payoff(report: Report) -> Iterator[str | list[Point]]:
+    if not report.payoff.total:
+        return
+    words = words_of(report.payoff)
+    yield [Point(words.headline, words.answer)]
+    if words.caveat:
+        yield words.caveat
+    for listing in words.listings:
+        yield f"{listing.title}:"
+        yield [Point(each.lead, each.text, details=each.details) for each in listing.entries]
+
+
 def _summary(report: Report) -> Iterator[str | list[Point]]:
     status = report.status
     points = [Point("Problem:", one_line(problem, 300)) for problem in status.problems]
     if status.paused_by:
         points.append(Point("Paused:", "the bot takes no action until it is resumed."))
-    yield [*points, *_activity(report), *_advice(report), *_unsupported(report)]
+    if points := [*points, *_activity(report), *_advice(report), *_unsupported(report)]:
+        yield points
     if report.estimate:
         yield ESTIMATE
 
@@ -62,6 +77,8 @@ def _activity(report: Report) -> Iterator[Point]:
     if not done.looked_at:
         yield Point("Nothing to report:", "the bot has no audited items to show for this period.")
         return
+    if report.replay:
+        return  # the payoff has said what it would have done
     acted, would = done.removed + done.approved, done.would_remove + done.would_approve
     seen = counted(done.looked_at, "item")
     traced = f"It left its view for you on {done.traced:,}." if done.traced else ""
@@ -71,8 +88,6 @@ def _activity(report: Report) -> Iterator[Point]:
             f"it removed {done.removed:,} and approved {done.approved:,}. "
             f"Moderators reversed {done.reversed:,}. {traced}",
         )
-    elif report.replay and not would:
-        yield Point(f"The bot would have left all {seen} to you.")
     else:
         yield Point(f"The bot looked at {seen}", f"and took no action. {traced}")
     if would:
@@ -90,11 +105,6 @@ def _advice(report: Report) -> Iterator[Point]:
     if ambiguous.total < MIN_DECISIONS:
         yield Point("Too little data", "to say which rule is unclear.")
         return
-    limit = report.limits.max_ai
-    yield Point(
-        f"{whole_percent(ambiguous.value)} could have gone either way",
-        f"under your rules. The bot needs under {limit:.0%} to act across the community.",
-    )
     # Reddit's rules are not the team's to rewrite.
     if own := [rule for rule in report.rules if rule.ranked and not rule.platform]:
         first = own[0].ambiguous.count
@@ -102,9 +112,9 @@ def _advice(report: Report) -> Iterator[Point]:
         rest = whole_percent((ambiguous.count - first) / ambiguous.total)
         yield Point(
             f"Rule to look at first: {quoted(own[0].title)}.",
-            f"It is behind {first:,} of those {ambiguous.count:,} cases"
+            f"It is behind {first:,} of the {ambiguous.count:,} cases that could go either way"
             f"{f', as is {quoted(tied[1].title)}' if len(tied) > 1 else ''}. "
-            f"If its wording settled them all, that figure would fall to {rest}.",
+            f"If its wording settled them all, their share would fall to {rest}.",
         )
 
 
@@ -119,7 +129,7 @@ def _unsupported(report: Report) -> Iterator[Point]:
             f"They suggest {patterns}." if found.groups else "",
         )
     for rule in report.automod.rules[:1]:
-        if rule.reason and not report.estimate and rule.unsupported.interval[0] >= _NOTABLE:
+        if rule.reason and rule.unsupported and rule.unsupported.interval[0] >= _NOTABLE:
             yield Point(
                 f"AutoModerator rule to check: {quoted(rule.reason)}.",
                 f"{rule.unsupported.count:,} of its {rule.unsupported.total:,} removals match no "
@@ -131,23 +141,22 @@ def _figures(report: Report) -> Iterator[str | list[Point]]:
     figures, previous, limits = report.figures, report.previous, report.limits
     if not figures.total:
         return
-    basis = "your earlier decisions" if report.estimate else "the written rules"
-    note = ", estimated" if report.estimate else ""
-    yield [
-        Point(
-            f"Defensible{note}: {whole_percent(figures.di)},",
-            f"{likely(figures.defensible)}. These can be justified from {basis}. The goal is "
-            f"over {limits.min_di:.0%}."
-            + _before(report, figures.defensible, previous.defensible if previous else None),
-        ),
-        Point(
-            f"Ambiguous{note}: {whole_percent(figures.ai)},",
-            f"{likely(figures.ambiguous)}. The opposite decision can be justified too. The goal is "
-            f"under {limits.max_ai:.0%}."
-            + _before(report, figures.ambiguous, previous.ambiguous if previous else None),
-            details=list(_split(report)),
-        ),
-    ]
+    # With bands, DI and AI bar nothing, so they have no goal.
+    has_goals = not limits.bands
+    defensible = Point(
+        f"Defensible: {whole_percent(figures.di)},",
+        f"{likely(figures.defensible)}. These can be justified from the written rules."
+        + f" The goal is over {limits.min_di:.0%}." * has_goals
+        + _before(report, figures.defensible, previous.defensible if previous else None),
+    )
+    ambiguous = Point(
+        f"Ambiguous{', estimated' * report.estimate}: {whole_percent(figures.ai)},",
+        f"{likely(figures.ambiguous)}. The opposite decision can be justified too."
+        + f" The goal is under {limits.max_ai:.0%}." * has_goals
+        + _before(report, figures.ambiguous, previous.ambiguous if previous else None),
+        details=list(_split(report)),
+    )
+    yield [ambiguous] if report.estimate else [defensible, ambiguous]
     few = " That is too few to rely on." if figures.total < MIN_DECISIONS else ""
     kept = ", ".join(map(quoted, report.human_only[:5])) + "…" * (len(report.human_only) > 5)
     left_out = f" Rules that you keep for people are left out: {kept}." if kept else ""
@@ -204,7 +213,7 @@ def _cohorts(report: Report, every: bool) -> Iterator[str | list[Point]]:
 def _cohort(cohort: CohortStatus, *, in_full: bool) -> Point:
     standing, label = cohort.standing, one_line(cohort.label, 160)
     if standing.open:
-        return Point(f"{label}:", "open.")
+        return Point(f"{label}:", f"open for {standing.covers}.")
     wait = ""
     if standing.wait:
         wait = f" It needs {standing.wait}."

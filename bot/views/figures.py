@@ -6,14 +6,23 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Row, select
 from sqlmodel import Session, col, func
 
 from bot.items import Action
-from bot.judgement import NO_RULE
+from bot.judgement import PRECEDENT_AUDITOR
+from bot.pipeline.permissions import Permissions
 from bot.store.tables import Case, Decision, Source
 
 _Z = 1.959964  # for 95%
+# What `Permissions.against` asks about a decision, in its order.
+PERMISSION_COLUMNS: tuple[Any, ...] = (
+    Decision.proposed,
+    Decision.citation,
+    Decision.auditor,
+    Decision.has_link,
+    col(Case.automod_reason).is_not(None).label("is_filtered"),
+)
 
 
 @dataclass(frozen=True)
@@ -48,9 +57,10 @@ class Alike(NamedTuple):
     level: int
     inverse: bool
     clear: bool
-    would_act: bool
+    would_act: bool  # the gate and the team's settings both allow it
     number: int
-    citation: str = NO_RULE
+    citation: str
+    is_estimate: bool
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,9 @@ class Figures:
 
     @property
     def defensible(self) -> Rate:
-        return Rate(_count(g for g in self.groups if g.level < 3), self.total)
+        """Of a model's audits. An estimate from precedent has not read the rules."""
+        audited = [g for g in self.groups if not g.is_estimate]
+        return Rate(_count(g for g in audited if g.level < 3), _count(audited))
 
     @property
     def ambiguous(self) -> Rate:
@@ -102,10 +114,6 @@ class Figures:
         return _count(g for g in self.groups if g.verdict is g.proposed)
 
     @property
-    def would_act_against_team(self) -> int:
-        return _count(g for g in self.groups if g.would_act and g.verdict is g.proposed.opposite)
-
-    @property
     def f1(self) -> float | None:
         """Of proposed removals against moderators' removals."""
         both = _count(g for g in self.groups if g.verdict is g.proposed is Action.REMOVE)
@@ -137,12 +145,33 @@ def of_source(community: str, source: Source = Source.BOT) -> tuple[ColumnElemen
     return *latest, col(Decision.current).is_(True), *counted
 
 
-def figures_of(session: Session, *conditions: ColumnElement[bool]) -> Figures:
-    traits: list[Any] = [Decision.proposed, Case.verdict, Decision.level, Decision.inverse]
+def figures_of(
+    session: Session, permissions: Permissions, *conditions: ColumnElement[bool]
+) -> Figures:
+    traits: list[Any] = [*PERMISSION_COLUMNS, Case.verdict, Decision.level, Decision.inverse]
     traits += [Decision.clear, Decision.would_act]
-    query = select(*traits, func.count(), col(Decision.citation)).join(Case).where(*conditions)
-    query = query.group_by(*traits, Decision.citation)
-    return Figures(tuple(Alike(*row) for row in session.execute(query)))
+    query = select(*traits, func.count().label("number")).join(Case).where(*conditions)
+    return Figures(
+        tuple(
+            Alike(
+                row.proposed,
+                row.verdict,
+                row.level,
+                row.inverse,
+                row.clear,
+                row.would_act and is_permitted(permissions, row),
+                row.number,
+                row.citation,
+                row.auditor == PRECEDENT_AUDITOR,
+            )
+            for row in session.execute(query.group_by(*traits))
+        )
+    )
+
+
+def is_permitted(permissions: Permissions, row: Row[Any]) -> bool:
+    """Of a row that begins with PERMISSION_COLUMNS."""
+    return not permissions.against(*row[: len(PERMISSION_COLUMNS)])
 
 
 def _count(groups: Iterable[Alike]) -> int:

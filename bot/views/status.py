@@ -19,9 +19,11 @@ from bot.store.tables import Case, Community, Decision, Job
 class CohortStatus:
     label: str  # holds a rule's title: escape it
     standing: Standing
+    is_estimate: bool  # the rules were not read, so its `di` says nothing
 
     def as_json(self) -> dict[str, Any]:
-        return {"label": self.label} | self.standing.as_json()
+        unread = {"di": None} if self.is_estimate else {}
+        return {"label": self.label} | self.standing.as_json() | unread
 
 
 @dataclass(frozen=True)
@@ -61,26 +63,36 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
     latest = find_edition(session, name)
     if community.origin != "live":
         now = community.last_item_at or now
-    standings = _gate_as_shown(session, settings, community).standings(now)
+    standings = gate_as_shown(session, settings, community).standings(now)
     if community.origin == "undated log":
         standings = [replace(s, wait=s.wait and replace(s.wait, days=None)) for s in standings]
     waiting = select(func.count()).where(Case.community == name, col(Case.waiting).is_(True))
+    auditor = auditor_of(community)
+    is_estimate = auditor == PRECEDENT_AUDITOR
     return Status(
         community=name,
         mode=settings.of(name).mode if community.origin == "live" else "replay",
         paused_by=community.paused_by,
-        auditor=community.basis.get("auditor", "").rpartition("@")[0] or None,
+        auditor=auditor,
         rules_version=latest.version if latest else None,
         waiting=session.exec(waiting).one(),
         audits_to_do=session.exec(select(func.count()).where(Job.community == name)).one(),
         last_poll_at=community.last_poll_at,
         last_item_at=community.last_item_at,
         problems=list(community.problems.values()),
-        cohorts=[CohortStatus(s.cohort.label(latest.rulebook), s) for s in standings if latest],
+        cohorts=[
+            CohortStatus(s.cohort.label(latest.rulebook), s, is_estimate)
+            for s in standings
+            if latest
+        ],
     )
 
 
-def _gate_as_shown(session: Session, settings: Settings, community: Community) -> Gate:
+def auditor_of(community: Community) -> str | None:
+    return community.basis.get("auditor", "").rpartition("@")[0] or None
+
+
+def gate_as_shown(session: Session, settings: Settings, community: Community) -> Gate:
     """Without the blind cases in the queue: a cohort's count going up would tell the proposal."""
     gate = gate_of(community, settings)
     waiting = select(Case.id).where(Case.community == community.name, col(Case.waiting).is_(True))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from bot.escape import one_line
-from bot.gate import Standing
 from bot.items import Action
 from bot.judgement import PRECEDENT_AUDITOR
 from bot.plural import counted
 from bot.store.tables import Source
 from bot.views.figures import percent
+from bot.views.payoff import Payoff, words_of
 from bot.views.status import CohortStatus, Status
 from bot.views.trace import ShownAudit, Trace
 
@@ -56,12 +56,31 @@ def when(time: datetime | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
 
 
-def status_lines(status: Status, most: int | None = None) -> Iterator[str]:
+def payoff_lines(payoff: Payoff, *, in_full: bool = True) -> Iterator[str]:
+    words = words_of(payoff)
+    yield wrapped(f"{words.headline} {words.answer}")
+    if not in_full:
+        return
+    if words.caveat:
+        yield wrapped(words.caveat)
+    for listing in words.listings:
+        yield ""
+        yield wrapped(f"{listing.title}:")
+        for entry in listing.entries:
+            yield wrapped(f"{entry.lead} {entry.text}", "  - ")
+            yield from (wrapped(detail, " " * 6) for detail in entry.details)
+
+
+def status_lines(status: Status, payoff: Payoff, most: int | None = None) -> Iterator[str]:
+    """With `most`, as for a fleet, only the payoff's answer and so many shut cohorts."""
     yield f"r/{status.community}: {_MODES[status.mode]}"
     if status.paused_by:
         yield wrapped(f"PAUSED by {status.paused_by}. `modgate resume` lets it act again.", "  ")
     for problem in status.problems:
         yield wrapped(problem, "  PROBLEM: ")
+    yield ""
+    yield from payoff_lines(payoff, in_full=not most)
+    yield ""
     if status.mode != "replay":
         yield f"  Queue last read: {when(status.last_poll_at)}"
         yield f"  Last new item:   {when(status.last_item_at)}"
@@ -81,8 +100,10 @@ def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterat
         standing = cohort.standing
         yield wrapped(cohort.label, "  OPEN  " if standing.open else "  shut  ")
         lead = " " * 8
+        if standing.covers:
+            yield wrapped(f"It covers {standing.covers}.", lead)
         if standing.proposals:
-            yield wrapped(_record(standing), lead)
+            yield wrapped(_record(cohort), lead)
         if standing.shut_reason and not standing.open:
             yield wrapped(standing.shut_reason, f"{lead}It shut: ")
         yield from (wrapped(lack, f"{lead}- ") for lack in standing.lacks[: 2 if most else None])
@@ -92,12 +113,14 @@ def cohort_lines(cohorts: list[CohortStatus], most: int | None = None) -> Iterat
         yield f"  Smaller groups, also shut: {len(ordered) - len(shown)}. --json lists them."
 
 
-def _record(standing: Standing) -> str:
+def _record(cohort: CohortStatus) -> str:
+    standing = cohort.standing
     # Both community cohorts are judged on the proposals for either action.
     pooled = " of both kinds" if standing.cohort.is_community else ""
+    defensible = "" if cohort.is_estimate else f"{percent(standing.di.rate)} defensible, "
     text = (
         f"{counted(standing.proposals, 'proposal')}{pooled}: "
-        f"{percent(standing.di.rate)} defensible, {percent(standing.ai.rate)} ambiguous."
+        f"{defensible}{percent(standing.ai.rate)} ambiguous."
     )
     if standing.dissent.total:
         dissent = standing.dissent
@@ -115,6 +138,8 @@ def trace_lines(trace: Trace) -> Iterator[str]:
         if trace.context.parent:
             yield wrapped(one_line(trace.context.parent, 300), "  Parent:  ")
         yield wrapped(trace.content.text, "  Item:    ")
+        if trace.content.flair:
+            yield wrapped(trace.content.flair, "  Flair:   ")
     if trace.edited_since:
         yield "  It has been edited since, so this audit no longer counts."
     if trace.automod_reason is not None:
@@ -150,6 +175,13 @@ def _audit_lines(audit: ShownAudit) -> Iterator[str]:
     yield f"  Stability:  {'unknown' if audit.stability is None else f'{audit.stability:.2f} of 1'}"
     if audit.source is Source.BOT:
         yield wrapped(audit.why, "  Outcome:    ")
+        if audit.sureness:
+            yield f"  Score:      {audit.score:+.2f}, so the bot is {audit.sureness}"
+        for place, weighing in enumerate(audit.weighed):
+            lead = " " * 14 if place else "  Weighed:    "
+            yield wrapped(weighing.text, f"{lead}{weighing.weight:+.2f} ")
+        if audit.as_evidence:
+            yield wrapped(audit.as_evidence, "  Record:     ")
         for place, each in enumerate(audit.precedents):
             done = DONE[each.action] if each.action else "undecided"
             lead = " " * 14 if place else "  Precedents: "

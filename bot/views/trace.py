@@ -7,11 +7,22 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from bot.audit.words import LEVEL_WORDS, in_words
+from bot.gate.cohort import TIER_WORDS
 from bot.items import Action, Content, Context
-from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold, Pds
+from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold, Pds, Relation
 from bot.store.references import code_of, link_of
 from bot.store.rulebooks import edition
-from bot.store.tables import Case, CaseText, Decision, DecisionText, Event, Outcome, Source
+from bot.store.tables import (
+    Case,
+    CaseText,
+    Community,
+    Decision,
+    DecisionText,
+    Event,
+    Outcome,
+    Source,
+)
+from bot.views.weighing import ShownWeighing, as_evidence, weighings_of
 from rules import Rule
 
 
@@ -43,6 +54,13 @@ class ShownAudit:
     reasoning: str | None  # None once erased
     evidence: str | None
     precedents: list[ShownPrecedent]
+    # These six are for the bot's own proposals alone.
+    score: float | None  # the sum of the weights
+    tier: int | None  # 0 is the surest
+    sureness: str | None  # the tier in words, for a clear decision
+    weighed: list[ShownWeighing]
+    relation: Relation | None
+    as_evidence: str | None  # whether it counts towards the bot's record, or why not
     would_act: bool
     outcome: Outcome
     why: str  # the bot acted or held back
@@ -140,6 +158,8 @@ def why_of(case: Case, decision: Decision) -> str:
 def _shown(session: Session, case: Case, decision: Decision) -> ShownAudit:
     words = session.get(DecisionText, decision.id)
     rulebook = edition(session, case.community, decision.rulebook_version).rulebook
+    is_own, is_scored = decision.source is Source.BOT, decision.score is not None
+    community = session.get_one(Community, case.community)
     return ShownAudit(
         source=decision.source,
         at=decision.at,
@@ -159,9 +179,15 @@ def _shown(session: Session, case: Case, decision: Decision) -> ShownAudit:
         reasoning=words.reasoning if words else None,
         evidence=words.evidence if words else None,
         precedents=[_precedent(session, *each) for each in decision.precedents],
+        score=decision.score,
+        tier=decision.tier if is_scored else None,
+        sureness=TIER_WORDS[decision.tier] if is_scored and decision.clear else None,
+        weighed=weighings_of(decision),
+        relation=decision.relation if is_own else None,
+        as_evidence=as_evidence(community, case, decision) if is_own else None,
         would_act=decision.would_act,
         outcome=decision.outcome,
-        why=why_of(case, decision) if decision.source is Source.BOT else "",
+        why=why_of(case, decision) if is_own else "",
     )
 
 

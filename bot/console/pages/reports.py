@@ -30,7 +30,9 @@ def reports(
 
     def build(session: Session) -> tuple[str, list[Section], dict[str, tuple[str, Markup]]]:
         report = build_report(session, settings, community, until=until, days=days or None)
-        return period_of(report), sections_of(report), plots_of(report)
+        # The payoff rests on today's gate, so it has no place in an earlier period.
+        sections = [each for each in sections_of(report) if not (back and each.key == "payoff")]
+        return period_of(report), sections, plots_of(report)
 
     built = visit.counted(community, ("report", days, days * back), build)
     period, sections, plots = built or ("", [], {})

@@ -11,7 +11,7 @@ from bot.reports.ambiguity import split_of
 from bot.reports.scope import scope_of
 from bot.store.rulebooks import find_edition
 from bot.store.tables import Decision, Event, RulebookVersion
-from bot.views.figures import Figures, Rate, figures_of
+from bot.views.figures import Figures, Rate
 from rules import Rule, RuleChange, diff
 
 router = APIRouter()
@@ -33,7 +33,7 @@ def rules(visit: Visiting, name: str) -> Response:
     changes = changes.where(Event.kind == "rules_changed", Event.community == community.name)
 
     def count(session: Session) -> Figures:
-        return figures_of(session, *scope.decisions(), col(Decision.rulebook_version) == latest)
+        return scope.figures(session, col(Decision.rulebook_version) == latest)
 
     # Precedent alone says nothing of a rule's wording.
     figures = Figures(()) if scope.estimate else visit.counted(community, ("rules", latest), count)

@@ -1,13 +1,14 @@
 """Past decisions put through a gate again, in order. Each is judged on what came before. Pure."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.gate import Gate, PlainGate
 from bot.items import Action
 from bot.judgement import Cell, Relation
+from bot.pipeline.relations import Origin, Relations
 from bot.settings import GateSettings
 
 
@@ -24,13 +25,29 @@ class Judged:
     probe_failed: bool | None
     verdict: Action | None
     verdict_at: datetime | None
-    blind: bool  # whether its verdict is evidence
+    is_evidence: bool  # its verdict is a person's blind decision on an item seen waiting
     live: bool  # audited before it was decided
     relation: Relation = Relation.INDEPENDENT
 
     @property
     def dissent(self) -> bool:
         return self.verdict is self.cell.action.opposite
+
+
+@dataclass(frozen=True)
+class GateRun:
+    gate: Gate  # as it stood at the end
+    automated: list[int]  # the decisions that it allowed, by their place
+
+
+def with_relations(decisions: Iterable[Judged], origins: Iterable[Origin]) -> list[Judged]:
+    """For decisions that the pipeline did not meet as live ones: each related to those before."""
+    relations, related = Relations(), []
+    for place, (each, origin) in enumerate(zip(decisions, origins, strict=True)):
+        can_count = each.is_evidence and each.clear and not each.held
+        relation, _ = relations.place(place, origin, each.cell.action, can_count=can_count)
+        related.append(replace(each, relation=relation))
+    return related
 
 
 def through_plain_gate(
@@ -49,13 +66,13 @@ def through_plain_gate(
     return automated
 
 
-def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> list[Judged]:
+def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> GateRun:
     """The gate learns of a verdict only once a moderator has given it."""
     events = [(each.at, place, False) for place, each in enumerate(decisions)]
     events += [
         (max(each.at, each.verdict_at), place, True)
         for place, each in enumerate(decisions)
-        if each.clear and not each.held and each.blind and each.verdict_at
+        if each.clear and not each.held and each.is_evidence and each.verdict_at
     ]
     gate, automated = Gate(settings), []
     for at, place, is_verdict in sorted(events):
@@ -71,7 +88,7 @@ def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> lis
             )
             continue
         if each.clear and not each.held and gate.permit(each.cell).open:
-            automated.append(each)
+            automated.append(place)
         if each.relation is Relation.COPY:
             continue
         gate.record_audit(
@@ -83,4 +100,4 @@ def through_our_gate(decisions: Sequence[Judged], settings: GateSettings) -> lis
         )
         if each.probe_failed is not None:
             gate.record_probe(failed=each.probe_failed, at=at)
-    return automated
+    return GateRun(gate, automated)

@@ -18,16 +18,26 @@ def holds(text="Lovely roses.", reports=(), action=Action.APPROVE):
     [
         (Content("post", "", "Look", has_media=True), Hold.MEDIA),
         (Content("comment", "![gif](giphy|abc)"), Hold.MEDIA),
-        (Content("post", "", "Look", url="/r/roses/comments/a"), Hold.LINK),
-        (Content("comment", "See HTTPS://example.test"), Hold.LINK),
-        (Content("comment", "See [this](/r/roses/comments/a)"), Hold.LINK),
-        (Content("comment", "Try example.com or ex.am/ple"), Hold.LINK),
         (Content("post", "a" * ITEM_LIMIT, "Long"), Hold.CUT),
     ],
 )
 @pytest.mark.parametrize("action", Action)
 def test_what_the_bot_has_not_read_holds_either_action(content, hold, action):
     assert hold in content_holds(content, (), action)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        Content("post", "", "Look", url="/r/roses/comments/a"),
+        Content("comment", "See HTTPS://example.test"),
+        Content("comment", "See [this](/r/roses/comments/a)"),
+        Content("comment", "Try example.com or ex.am/ple"),
+    ],
+)
+def test_an_unread_link_holds_an_approval_but_not_a_removal(content):
+    assert Hold.LINK in content_holds(content, (), Action.APPROVE)
+    assert Hold.LINK not in content_holds(content, (), Action.REMOVE)
 
 
 @pytest.mark.parametrize(

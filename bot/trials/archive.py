@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
 from bot.errors import ModgateError
 from bot.escape import one_line
@@ -14,6 +14,7 @@ from bot.pipeline.briefs import Briefer
 from bot.precedents.embedding import Embedder
 from bot.settings import ModelSettings, Settings
 from bot.store import Store
+from bot.store.communities import lock_community
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, CaseText
 from bot.trials.examiner import Batching, Examiner
@@ -68,6 +69,7 @@ class Archive:
         """The latest cases that moderators have decided, oldest first.
 
         An undecided case is never among them: showing an audit of it would spoil a blind one.
+        They are marked as tried, since what is chosen on them must be proven on others.
         """
         query = (
             select(Case)
@@ -89,4 +91,12 @@ class Archive:
                 f"r/{self.community} has no decisions by moderators to use for this. "
                 "Let the bot run for a while, or give an exported log."
             )
+        self._mark_tried([case.id for case in cases if not case.tried])
         return [PastCase(case, briefs[case.id]) for case in reversed(cases) if case.id in briefs]
+
+    def _mark_tried(self, case_ids: list[int]) -> None:
+        with self.store.write() as session:
+            lock_community(session, self.community)
+            for start in range(0, len(case_ids), _BRIEFS_AT_ONCE):
+                some = col(Case.id).in_(case_ids[start : start + _BRIEFS_AT_ONCE])
+                session.exec(update(Case).where(some).values(tried=True))

@@ -9,6 +9,7 @@ from bot.calibration.trial import CalibrationTrial, is_upheld, save_calibration
 from bot.errors import ModgateError
 from bot.items import Action
 from bot.store.calibrations import calibration_of
+from bot.store.gates import gate_of
 from bot.store.tables import Case, Community
 from tests.support.archive import (
     START,
@@ -21,6 +22,7 @@ from tests.support.archive import (
 )
 from tests.support.commands import json_of, modgate
 from tests.support.model_server import ScriptedModel
+from tests.support.wordings import Wordings
 
 # The model would remove them all, and is a little less sure of those that the team approved.
 ROWS = [
@@ -92,15 +94,20 @@ def test_a_model_without_log_probabilities_is_found_out_early(store, embedder):
 
 def verdicts_counted(archive):
     with archive.store.read() as session:
-        state = session.get_one(Community, archive.community).gate
-    return max(record["evidence"]["dissent"]["total"] for record in state["records"])
+        gate = gate_of(session.get_one(Community, archive.community), archive.settings)
+    return gate.standings(START)[0].dissent.total
+
+
+def insults(wordings, count):
+    return [(wordings.insult(), Action.REMOVE) for _ in range(count)]
 
 
 @pytest.mark.parametrize("change", ["curve", pytest.param("limit", marks=pytest.mark.slow)])
 def test_the_gate_never_counts_verdicts_that_chose_its_threshold(
     store, embedder, rule_reader, change
 ):
-    archive = archive_with(store, embedder, rule_reader.settings(), decisions(6, 0, 0))
+    wordings = Wordings()
+    archive = archive_with(store, embedder, rule_reader.settings(), insults(wordings, 6))
     let_the_bot_audit(archive)
     assert verdicts_counted(archive) == 6
 
@@ -116,7 +123,7 @@ def test_the_gate_never_counts_verdicts_that_chose_its_threshold(
     assert verdicts_counted(archive) == 0
 
     # Nor after a later change of something else, which audits them once more.
-    add_cases(archive, decisions(2, 0, 0), day=1)
+    add_cases(archive, insults(wordings, 2), day=1)
     model = rule_reader.settings(reasoning_effort="low")
     archive = replace(archive, settings=archive.settings.model_copy(update={"model": model}))
     let_the_bot_audit(archive)

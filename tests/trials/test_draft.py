@@ -29,7 +29,7 @@ def trial_of(archive, cases=200):
 def all_but_the_ledger(store):
     with store.read(with_blind=True) as session:
         tables = [table for table in SQLModel.metadata.sorted_tables if table.name != "model_call"]
-        return {table.name: session.execute(table.select()).all() for table in tables}
+        return {t.name: session.execute(t.select().order_by(*t.primary_key)).all() for t in tables}
 
 
 def test_a_clearer_rule_shows_as_a_paired_change_and_changes_nothing(store, embedder, rule_reader):
@@ -53,7 +53,11 @@ def test_a_clearer_rule_shows_as_a_paired_change_and_changes_nothing(store, embe
     assert result.conclusion == "The draft is clearer than today's rules."
     assert (sum(steps), len(rule_reader.requests)) == (trial.steps, 28)
     assert not any("undecided" in asked.prompt for asked in rule_reader.requests)
-    assert all_but_the_ledger(store) == stored
+    # The trial's only mark is on the decided cases that it used.
+    cases = [case._asdict() | {"tried": case.verdict is not None} for case in stored.pop("cases")]
+    afterwards = all_but_the_ledger(store)
+    assert [case._asdict() for case in afterwards.pop("cases")] == cases
+    assert afterwards == stored
     with store.read() as session:
         calls = session.exec(select(ModelCall)).all()
     assert all(call.case_id for call in calls)  # so that erasure finds them
@@ -61,7 +65,8 @@ def test_a_clearer_rule_shows_as_a_paired_change_and_changes_nothing(store, embe
 
 
 def test_adopting_the_draft_reuses_its_audits(store, embedder, rule_reader):
-    archive = archive_with(store, embedder, rule_reader.settings(), decisions(2, 2, 2))
+    rows = decisions(1, 1, 1)  # more would be copies, which are not probed
+    archive = archive_with(store, embedder, rule_reader.settings(), rows)
     let_the_bot_audit(archive)
     trial_of(archive).run()
     rule_reader.requests.clear()
@@ -72,7 +77,7 @@ def test_adopting_the_draft_reuses_its_audits(store, embedder, rule_reader):
     verdicts = dict(decisions())
     # All that is new is the gate's spot checks, which audit the opposite.
     asked = [(each.text, each.proposed) for each in rule_reader.requests]
-    assert len(asked) == 6
+    assert len(asked) == 3
     assert all(proposed is verdicts[text].opposite for text, proposed in asked)
 
 

@@ -28,7 +28,7 @@ class Precedent:
     action: Action
     rule: str | None  # the rule that moderators named, if they did
     similarity: float
-    text: str = ""  # filled in from the store, and only for a model to read
+    text: str = ""  # filled in from the store, for an auditor to read
 
 
 class TrackRecord(NamedTuple):
@@ -49,7 +49,7 @@ class Recall:
     decisive: Action | None = None  # strong enough to propose without a model call
     settled: Action | None = None  # backed strongly by moderators who had not seen a trace
     opposed: Action | None = None  # the action that precedents speak against
-    unanimous: Action | None = None  # close precedents agree on this: the precedent auditor's L1
+    unanimous: Action | None = None  # close precedents agree on this
     rule: str | None = None  # the rule that close removals agree on, where moderators named one
     # For the score alone. An auditor is never shown reputation.
     base_rate: float = 0.5  # of removals, among decisions made without a hint
@@ -73,11 +73,40 @@ class Brief:
 
 
 @dataclass(frozen=True, slots=True)
+class ModelIdentity:
+    """Who wrote a reply, as far as the reply shows. None is not known."""
+
+    name: str | None = None  # as the server gave it, which need not be the name asked for
+    gives_probabilities: bool | None = None
+
+    def fits(self, other: "ModelIdentity") -> bool:
+        """Whether the two may be one model."""
+        return self.completed_by(other) == other.completed_by(self)
+
+    def completed_by(self, other: "ModelIdentity") -> "ModelIdentity":
+        gives = self.gives_probabilities
+        return ModelIdentity(
+            other.name if self.name is None else self.name,
+            other.gives_probabilities if gives is None else gives,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Where one reply of a model came from."""
+
+    identity: ModelIdentity
+    key: str  # in the ledger
+    reused: bool  # read from the ledger, and not from the server
+
+
+@dataclass(frozen=True, slots=True)
 class Proposal:
     action: Action
     rule: str = NO_RULE  # a rule id, PRECEDENT, or NO_RULE; always NO_RULE for an approval
     by: Literal["precedent", "model", "given"] = "given"
     failure: str | None = None  # the model gave no valid proposal; the action is only a lean
+    receipt: Receipt | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +130,7 @@ class Audit:
     level: int
     pds: Pds | None = None  # None without log-probabilities
     failure: str | None = None  # a refusal, cut-off or invalid reply; the level is then 3
+    receipt: Receipt | None = field(default=None, compare=False)
 
     @property
     def is_sure(self) -> bool:
@@ -112,6 +142,7 @@ class Doubt(StrEnum):
     """Why a decision is not clear."""
 
     NO_ANSWER = "no_answer"
+    OTHER_MODEL = "other_model"
     UNKNOWN_RULE = "unknown_rule"
     RULE_DOES_NOT_APPLY = "rule_does_not_apply"
     NO_CITATION = "no_citation"

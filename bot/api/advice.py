@@ -43,12 +43,21 @@ def item_reply(
                 or _why_not(call, session, case, own, rulebook)
                 or _why_not_as_proposed(own, audits.get(Source.CALLER), proposal, rulebook)
             )
+    refusal = refusal or _why_not_now(call)
     if own is None or refusal:
         verdict = GateVerdict(may_act=False, action=None, why=refusal or "")
     else:
         why = f"The decision is clear. {own.gate_reason}"
         verdict = GateVerdict(may_act=True, action=own.proposed, why=why)
     return ItemReply(id=item_id, gate=verdict, trace=trace)
+
+
+def _why_not_now(call: Call) -> str | None:
+    """Reading adopts nothing, so the stored gate may not have followed a change yet."""
+    terms, community = call.engine.pipeline.read_terms(call.community)
+    if terms.basis != community.basis:
+        return "This server's rules, model or settings are not those that it was audited under."
+    return None
 
 
 def _why_no_audit(case: Case) -> str:

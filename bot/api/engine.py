@@ -3,13 +3,14 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from fastapi import HTTPException
 from sqlmodel import Session, col, select
 
 from bot.judgement import Brief
+from bot.pipeline.adopted import with_adopted_limits
 from bot.pipeline.auditors import auditor_for
 from bot.pipeline.briefs import Briefer
 from bot.pipeline.core import Pipeline
@@ -73,9 +74,17 @@ class Engine:
             if self._pipeline is None:
                 settings, store, embedder = self.settings, self.store, self._embedder
                 auditor = auditor_for(settings.model, self.ledger)
-                self._pipeline = Pipeline(settings, store, embedder, auditor)
+                self._pipeline = Pipeline(
+                    settings, store, embedder, auditor, lambda each: not self.is_watched(each)
+                )
                 self._pipeline.briefer = _SharedBriefer(store, embedder, settings.precedents.window)
             return self._pipeline
+
+    def is_watched(self, community: Community) -> bool:
+        """Whether a bot reads this community on Reddit, under these settings or others."""
+        listed = any(each.name == community.name for each in self.settings.community)
+        polled = community.last_poll_at and self.clock() - community.last_poll_at < _POLLED_LATELY
+        return bool(polled or (listed and self.settings.reddit))
 
 
 @dataclass(frozen=True)
@@ -86,10 +95,7 @@ class Call:
     community: str
     by: str
     now: datetime
-
-    @property
-    def settings(self) -> Settings:
-        return self.engine.settings
+    settings: Settings
 
     @property
     def store(self) -> Store:
@@ -102,11 +108,11 @@ class Call:
                 raise HTTPException(409, NO_RULES)
         return self.engine.pipeline.terms(self.community, self.now)
 
-    def is_watched(self, community: Community) -> bool:
-        """Whether a bot reads this community on Reddit, under these settings or others."""
-        listed = any(each.name == community.name for each in self.settings.community)
-        polled = community.last_poll_at and self.now - community.last_poll_at < _POLLED_LATELY
-        return bool(polled or (listed and self.settings.reddit))
+    def under_adopted_limits(self) -> "Call":
+        """For recording what happened, which must not retune the gate."""
+        with self.store.read() as session:
+            community = session.get_one(Community, self.community)
+        return replace(self, settings=with_adopted_limits(self.settings, [community]))
 
     def stored_id(self, item_id: str) -> str:
         return api_item_id(self.community, item_id)

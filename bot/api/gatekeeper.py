@@ -39,4 +39,5 @@ class Gatekeeper:
             held = find_token(session, token.strip())
         if held is None:
             return None
-        return Call(self._engine, held.community, held.name, self._engine.clock())
+        engine = self._engine
+        return Call(engine, held.community, held.name, engine.clock(), engine.settings)

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from bot.errors import ModelUnavailableError, ModgateError, SpendCapError
+from bot.pipeline.core import OtherSettingsError
 from rules import RulesError
 
 log = structlog.get_logger()
@@ -25,6 +26,8 @@ def explain(error: Exception, now: datetime) -> JSONResponse:
             return JSONResponse({"detail": _first_fault(error)}, 422)
         case RulesError():
             return JSONResponse({"detail": str(error)}, 422)
+        case OtherSettingsError():
+            return JSONResponse({"detail": str(error)}, 409)
         case SpendCapError():
             until_midnight = _DAY_SECONDS - int(now.astimezone(UTC).timestamp()) % _DAY_SECONDS
             return _later("Today's model budget is spent, so nothing was decided.", until_midnight)

@@ -61,23 +61,21 @@ async def submit_item(call: Calling, sent: Submission, request: Request) -> Item
 @router.get("/items/{id}", responses=_failures(404, 422))
 def get_item(call: Calling, id: ItemId) -> ItemReply:
     """The trace of the item's latest text, and the gate's verdict as of now."""
-    with call.store.read() as session:
-        call.known_versions(session, id)
-    call.terms()
     return item_reply(call, id)
 
 
 @router.post("/items/{id}/decision", responses=_failures(400, 404, 413, 422))
 def record_decision(call: Calling, id: ItemId, ruling: Ruling) -> ItemReply:
     """Record a human moderator's decision. It becomes a precedent, and reveals a blind audit."""
-    outcomes.record_ruling(call, id, ruling)
+    outcomes.record_ruling(call.under_adopted_limits(), id, ruling)
     return item_reply(call, id)
 
 
 @router.post("/items/{id}/action", responses=_failures(400, 404, 409, 413, 422))
 def record_action(call: Calling, id: ItemId, taken: ActionTaken) -> ItemReply:
     """Say that the caller acted, so that the caps count it, and so does a reversal."""
-    return item_reply(call, id, outcomes.record_action(call, id, taken).id)
+    case = outcomes.record_action(call.under_adopted_limits(), id, taken)
+    return item_reply(call, id, case.id)
 
 
 @router.delete("/items/{id}", status_code=204, responses=_failures(404, 422))
@@ -104,11 +102,12 @@ def get_cohorts(call: Calling) -> CohortsReply:
     with call.store.read() as session:
         community = session.get_one(Community, call.community)
         status = status_of(session, call.settings, community, call.now)
+    has_model = bool(call.settings.model.name)
     return CohortsReply(
         community=status.community,
         mode=status.mode,
         paused=status.paused_by is not None,
         rules_version=status.rules_version,
-        estimated_from_precedent=not call.settings.model.name,
+        estimated_from_precedent=status.is_estimate if status.auditor else not has_model,
         cohorts=[CohortReply(label=each.label, standing=each.standing) for each in status.cohorts],
     )

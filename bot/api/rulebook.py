@@ -15,7 +15,7 @@ def put_rules(call: Call, sent: NewRules) -> RulebookReply:
     if sent.pages and not build_rulebook(sources).community_rules:
         raise HTTPException(422, "pages: no rule was found. Give each a heading or a list item.")
     with call.store.write() as session:
-        if call.is_watched(lock_community(session, call.community)):
+        if call.engine.is_watched(lock_community(session, call.community)):
             raise HTTPException(
                 409, "The bot reads this community's rules from Reddit. Change them there."
             )

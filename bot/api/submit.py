@@ -20,7 +20,7 @@ from bot.watch.context import CONTEXT_LIMIT
 from bot.watch.holds import item_holds
 
 _REDDIT_ID = re.compile(r"t[13]_[a-z0-9]+")
-# An audit is thrown away if the rules change while the model thinks.
+# An audit is thrown away if the rules or the model change while the model thinks.
 _TRIES = 3
 
 
@@ -46,7 +46,7 @@ def _admit(
     call: Call, session: Session, sent: Submission, fingerprint: bytes, embedder: str
 ) -> Case:
     community = lock_community(session, call.community)
-    if _REDDIT_ID.fullmatch(sent.id) and call.is_watched(community):
+    if _REDDIT_ID.fullmatch(sent.id) and call.engine.is_watched(community):
         raise HTTPException(
             409, "The bot reads this community's Reddit items itself, and would count this twice."
         )

@@ -12,6 +12,7 @@ from bot.api.engine import Engine
 from bot.erasure.retention import apply_retention
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.pipeline.jobs import HISTORY_SHARE, next_jobs
+from bot.pipeline.terms import other_settings
 from bot.store.communities import all_communities, lock_community
 from bot.store.problems import Problems
 from bot.store.tables import ApiToken, Case, Event, Priority
@@ -90,8 +91,12 @@ class Upkeep:
         down_to = Priority.PROBE if is_thrifty else Priority.REPORTING
         with self._store.read() as session:
             jobs = next_jobs(session, [name], _BATCH, down_to=down_to, api_only=True)
-        if jobs and not self._stop.is_set():
-            engine.pipeline.do(jobs, engine.clock(), stop=self._stop)
+        if not jobs or self._stop.is_set():
+            return 0
+        terms, community = engine.pipeline.read_terms(name)
+        if other_settings(community, terms):
+            return 0  # being started with other settings must not void the evidence
+        engine.pipeline.do(jobs, engine.clock(), stop=self._stop)
         return len(jobs)
 
     def _tidy(self, now: datetime) -> None:

@@ -54,12 +54,16 @@ def verified(
     return Assessment(proposal, audit, level, stability, faults + raised)
 
 
-def probe_fails(brief: Brief, auditor: Auditor, action: Action) -> bool | None:
-    """Whether the auditor is as sure of the opposite of `action`. None if it gave no valid reply.
+def probe(brief: Brief, auditor: Auditor, action: Action) -> Audit:
+    """An audit of the opposite of a clear `action`."""
+    return auditor.audit(brief, Proposal(action.opposite))
+
+
+def probe_fails(audit: Audit) -> bool | None:
+    """Whether the auditor is as sure of the opposite. None if it gave no valid reply.
 
     The reply is judged raw: the verifier must not cover for an auditor that agrees with anything.
     """
-    audit = auditor.audit(brief, Proposal(action.opposite))
     return None if audit.failure else audit.is_sure
 
 

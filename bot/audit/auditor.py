@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from bot.judgement import NO_RULE, Audit, Brief, Proposal
+from bot.judgement import NO_RULE, Audit, Brief, Proposal, Receipt
 
 
 class Auditor(Protocol):
@@ -17,8 +17,8 @@ class Auditor(Protocol):
     def audit(self, brief: Brief, proposal: Proposal) -> Audit: ...
 
 
-def failed_audit(failure: str) -> Audit:
-    return Audit("", NO_RULE, "", "low", inverse=False, level=3, failure=failure)
+def failed_audit(failure: str, receipt: Receipt | None = None) -> Audit:
+    return Audit("", NO_RULE, "", "low", inverse=False, level=3, failure=failure, receipt=receipt)
 
 
 def named_rule(brief: Brief) -> str | None:

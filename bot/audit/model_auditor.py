@@ -15,8 +15,9 @@ from bot.audit.prompt import (
     proposal_request,
 )
 from bot.items import Action
-from bot.judgement import NO_RULE, Audit, Brief, Proposal
-from bot.model.request import Request
+from bot.judgement import NO_RULE, Audit, Brief, ModelIdentity, Proposal, Receipt
+from bot.model.ledger import Reply
+from bot.model.request import Request, request_key
 from bot.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -46,21 +47,26 @@ class ModelAuditor:
     def propose(self, brief: Brief) -> Proposal:
         if proposal := by_precedent(brief):
             return proposal
-        reply = self.client.ask(self._proposal_request(brief))
+        request = self._proposal_request(brief)
+        reply = self.client.ask(request)
+        receipt = self._receipt(request, reply)
         if reply.failure:
-            return Proposal(brief.recall.lean, NO_RULE, "model", failure=reply.failure)
+            return Proposal(brief.recall.lean, NO_RULE, "model", reply.failure, receipt)
         values = json.loads(reply.text)
         action = Action(values["action"])
-        return Proposal(action, values["rule"] if action is Action.REMOVE else NO_RULE, "model")
+        rule = values["rule"] if action is Action.REMOVE else NO_RULE
+        return Proposal(action, rule, "model", receipt=receipt)
 
     def audit(self, brief: Brief, proposal: Proposal) -> Audit:
         if proposal.failure:
             return failed_audit(proposal.failure)
-        reply = self.client.ask(self._audit_request(brief, proposal.action))
+        request = self._audit_request(brief, proposal.action)
+        reply = self.client.ask(request)
         if reply.failure:
-            return failed_audit(reply.failure)
+            return failed_audit(reply.failure, self._receipt(request, reply))
         values = json.loads(reply.text)
         level = int(values[LEVEL])
+        pds = read_pds(reply.probabilities, level)
         return Audit(
             reasoning=values["logic_chain"],
             citation=values[CITATION],
@@ -68,8 +74,15 @@ class ModelAuditor:
             precedent_weight=values["precedent_weight"],
             inverse=values[INVERSE] == "yes",
             level=level,
-            pds=read_pds(reply.probabilities, level),
+            pds=pds,
+            receipt=self._receipt(request, reply, gives_probabilities=pds is not None),
         )
+
+    def _receipt(
+        self, request: Request, reply: Reply, gives_probabilities: bool | None = None
+    ) -> Receipt:
+        identity = ModelIdentity(reply.model, gives_probabilities)
+        return Receipt(identity, request_key(request, self.client.settings), reply.reused)
 
     def _proposal_request(self, brief: Brief) -> Request:
         return proposal_request(brief, temperature=self._temperature, sample=self._sample)

@@ -6,6 +6,7 @@ LEVEL_WORDS = {1: "clearly supported", 2: "borderline", 3: "not supported"}
 
 DOUBT_WORDS = {
     Doubt.NO_ANSWER: "the model gave no usable answer",
+    Doubt.OTHER_MODEL: "the answer was not from the usual model",
     Doubt.UNKNOWN_RULE: "the cited rule does not exist",
     Doubt.RULE_DOES_NOT_APPLY: "the cited rule does not cover this kind of item",
     Doubt.NO_CITATION: "no rule was cited",

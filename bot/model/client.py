@@ -61,7 +61,7 @@ class ModelClient:
         key = request_key(request, self.settings)
         with self._only_asker(key):
             if (reply := self.ledger.lookup(key)) is not None:
-                return reply
+                return reply.model_copy(update={"reused": True})
             with self._budget.reserve(highest_cost(request, self.settings)):
                 reply = self._send(request)
                 # A prompt turned down unread is free to retry, and may fit a larger context.

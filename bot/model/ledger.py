@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from bot.model.request import Beside
 
@@ -21,11 +21,14 @@ class Reply(BaseModel):
     text: str = ""  # a JSON object of the request's fields, as strings; empty after a failure
     failure: str | None = None
     probabilities: dict[str, dict[str, float]] = {}  # by field and label, where they were readable
+    gave_probabilities: bool | None = None  # for every field; None where none were wanted
     input_tokens: int = 0  # cached ones included
     cached_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0  # US dollars
     temperature_refused: bool = False  # so the server used its own
+    model: str | None = None  # as the server named it; None where that was not kept
+    reused: bool = Field(default=False, exclude=True)  # found in the ledger
 
 
 class Ledger(Protocol):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from bot.model.ledger import REFUSED, TOO_LONG
+from bot.model.ledger import CUT_OFF, REFUSED, TOO_LONG
 from bot.model.request import Quirk
 
 BAD_REQUEST = (400, 422)
@@ -22,6 +22,7 @@ _ITEM_FAILURES = {
     TOO_LONG: r"context.(length|size|window)|maximum model length|prompt is too long"
     r"|input token count",
     REFUSED: r"content.(filter|policy|management)|invalid_prompt",
+    CUT_OFF: r"output limit was reached",
 }
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError, WrapValidator
 from pydantic_core import from_json
 
 from bot.errors import ModelUnavailableError
+from bot.escape import one_line
 from bot.model.ledger import CUT_OFF, INVALID, REFUSED, Reply
 from bot.model.logprobs import Token, label_probabilities
 from bot.model.prices import Prices
@@ -23,6 +24,7 @@ def _or_none(value: Any, validate: Any) -> Any:
 # Odd log-probabilities or counts are unknown ones: the answer itself still stands.
 _Optional = WrapValidator(_or_none)
 _Count = Annotated[int, Field(ge=0, lt=10**9)]
+_LONGEST_NAME = 100
 
 
 class _Message(BaseModel):
@@ -51,6 +53,7 @@ class _Usage(BaseModel):
 
 
 class _Completion(BaseModel):
+    model: Annotated[str | None, _Optional] = None
     choices: list[_Choice] = Field(min_length=1)
     usage: Annotated[_Usage | None, _Optional] = None
 
@@ -73,6 +76,7 @@ def read_response(request: Request, body: bytes | str, prices: Prices) -> Reply:
     prompt, cached, output = _tokens(request, completion.usage, content)
     reply = Reply(
         failure=failure,
+        model=one_line(completion.model or "", _LONGEST_NAME),
         input_tokens=prompt,
         cached_tokens=cached,
         output_tokens=output,
@@ -81,10 +85,13 @@ def read_response(request: Request, body: bytes | str, prices: Prices) -> Reply:
     if failure or values is None:
         return reply
     tokens = choice.logprobs.content if choice.logprobs else []
+    probabilities = _probabilities(request, values, tokens)
+    gave_all = len(probabilities) == len(request.weighed)
     return reply.model_copy(
         update={
             "text": json.dumps(values, ensure_ascii=False),
-            "probabilities": _probabilities(request, values, tokens),
+            "probabilities": probabilities,
+            "gave_probabilities": gave_all if request.weighed else None,
         }
     )
 

@@ -1,6 +1,6 @@
 """The pipeline: admit, recall, propose, audit, verify and gate."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from functools import partial
@@ -8,10 +8,10 @@ from threading import Event
 
 from sqlmodel import col, update
 
-from bot.audit.assess import assess, probe_fails
+from bot.audit.assess import assess, probe
 from bot.audit.auditor import Auditor
 from bot.audit.precedent_auditor import PrecedentAuditor
-from bot.errors import ModelUnavailableError, SpendCapError
+from bot.errors import ModelUnavailableError, ModgateError, SpendCapError
 from bot.judgement import Brief, Proposal
 from bot.pipeline import intake
 from bot.pipeline.briefs import Briefer
@@ -19,7 +19,8 @@ from bot.pipeline.decisions import Finished, Recorder
 from bot.pipeline.inputs import Arrival, Verdict
 from bot.pipeline.jobs import drop_jobs, next_jobs
 from bot.pipeline.pool import in_order
-from bot.pipeline.terms import Terms, adopt, terms_of
+from bot.pipeline.screening import screen
+from bot.pipeline.terms import Terms, adopt, other_settings, terms_of
 from bot.pipeline.verdicts import record_verdicts
 from bot.precedents.embedding import Embedder
 from bot.settings import Settings
@@ -34,12 +35,23 @@ _JOBS_PER_WORKER = 4
 _JOBS_WITHOUT_MODEL = 512
 
 
+class OtherSettingsError(ModgateError):
+    """This process's settings are not those of the bot that watches the community."""
+
+
 class Pipeline:
     """For one thread. Other processes may use the same store at the same time."""
 
     def __init__(
-        self, settings: Settings, store: Store, embedder: Embedder, auditor: Auditor
+        self,
+        settings: Settings,
+        store: Store,
+        embedder: Embedder,
+        auditor: Auditor,
+        may_adopt: Callable[[Community], bool] = lambda community: True,
     ) -> None:
+        """Unless it `may_adopt`, its settings and its model never become a community's own."""
+        self._may_adopt = may_adopt
         self.settings = settings
         self.store = store
         self.auditor = auditor
@@ -52,19 +64,28 @@ class Pipeline:
             return _JOBS_PER_WORKER * self.settings.model.concurrency
         return _JOBS_WITHOUT_MODEL
 
-    def terms(self, community: str, now: datetime) -> Terms:
-        """Today's terms. If they or the gate's limits have changed, the gate follows at once."""
+    def read_terms(self, community: str) -> tuple[Terms, Community]:
+        """Today's terms, and the community as stored, which may not have adopted them."""
         with self.store.read() as session:
             terms = terms_of(session, self.settings, community, self.auditor, self._embedder)
-            earlier = session.get_one(Community, community)
+            return terms, session.get_one(Community, community)
+
+    def terms(self, community: str, now: datetime) -> Terms:
+        """Today's terms. If they or the gate's limits have changed, the gate follows at once."""
+        terms, earlier = self.read_terms(community)
         if earlier.basis != terms.basis or gate_of(earlier, self.settings).is_retuned:
+            if not self._may_adopt(earlier) and (differing := other_settings(earlier, terms)):
+                raise OtherSettingsError(
+                    "This server differs from the bot that watches this community in "
+                    f"{' and '.join(differing)}. Start both with the same settings."
+                )
             if earlier.basis.get("embedder") != self._embedder:
                 self.briefer.embed_again(community)
             with (
                 self.store.write() as session,
                 changing_gate(session, community, self.settings) as stored,
             ):
-                adopt(stored, terms, self.settings.gate.reaudit_cases, now)
+                adopt(stored, terms, now)
                 stored.keep(stored.gate.review(), now)
         return terms
 
@@ -135,7 +156,7 @@ class Pipeline:
         Up to `strays` failures in a row only leave their jobs in line, if any other job succeeds.
         """
         auditor = auditor or self.auditor
-        terms, briefs = self._prepare(jobs, auditor, now)
+        terms, briefs = self._prepare(jobs, now)
         ready = [job for job in jobs if job.case_id in briefs]
         if textless := {job.case_id for job in jobs} - briefs.keys():
             with self.store.write() as session:
@@ -163,7 +184,7 @@ class Pipeline:
                 self._record(name, terms[name], auditor, own, now)
 
     def _prepare(
-        self, jobs: Sequence[Job], auditor: Auditor, now: datetime | None
+        self, jobs: Sequence[Job], now: datetime | None
     ) -> tuple[dict[str, Terms], dict[int, Brief]]:
         terms: dict[str, Terms] = {}
         briefs: dict[int, Brief] = {}
@@ -173,7 +194,7 @@ class Pipeline:
             terms[name] = self.terms(name, at)
             case_ids = [job.case_id for job in jobs if job.community == name]
             rulebook = terms[name].edition.rulebook
-            briefs |= self.briefer.briefs(name, case_ids, rulebook, for_model=auditor.reads_rules)
+            briefs |= self.briefer.briefs(name, case_ids, rulebook)
         return terms, briefs
 
     def _attempt(
@@ -192,7 +213,7 @@ class Pipeline:
         brief = briefs[job.case_id]
         given = Proposal(job.action, job.rule) if job.action else None
         if given and job.source is Source.PROBE:
-            return Finished(job, brief, probe_failed=probe_fails(brief, auditor, given.action))
+            return Finished(job, brief, probe=probe(brief, auditor, given.action))
         assessment = assess(
             brief,
             auditor,
@@ -217,9 +238,14 @@ class Pipeline:
             changing_gate(session, name, self.settings) as gate,
         ):
             # If the terms changed while the model thought, the jobs stay and are done again.
-            if gate.community.basis == terms.basis:
-                mode, stand_in = self.settings.of(name).mode, auditor is not self.auditor
-                Recorder(gate, terms, mode, auditor.name, stand_in).record(results, now)
+            if gate.community.basis != terms.basis:
+                return
+            if auditor.reads_rules:
+                at = now or session.get_one(Case, results[-1].job.case_id).arrived_at
+                may_adopt = self._may_adopt(gate.community)
+                results = screen(gate, terms, results, at, may_adopt=may_adopt)
+            mode, stand_in = self.settings.of(name).mode, auditor is not self.auditor
+            Recorder(gate, terms, mode, auditor.name, stand_in).record(results, now)
 
     def _count_failure(self, job: Job) -> None:
         with self.store.write() as session:

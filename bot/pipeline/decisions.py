@@ -7,10 +7,11 @@ from functools import cached_property
 
 from sqlmodel import col, select
 
+from bot.audit.assess import probe_fails
 from bot.audit.holds import content_holds, has_link
 from bot.audit.prompt import shown_beside
 from bot.audit.score import score_of, tier_of, weigh
-from bot.judgement import Assessment, Brief, Doubt, Hold, Relation
+from bot.judgement import Assessment, Audit, Brief, Doubt, Hold, Receipt, Relation
 from bot.pipeline.intake import storable
 from bot.pipeline.jobs import add_jobs, job_for
 from bot.pipeline.relations import Origin, Relations, Waves, can_count, stored_relations
@@ -21,13 +22,27 @@ from bot.store.gates import StoredGate
 from bot.store.ledger import is_erased_since
 from bot.store.tables import Case, CaseText, Decision, DecisionText, Job, Outcome, Source
 
+_NOT_THE_AUDITORS = {Doubt.NO_ANSWER, Doubt.OTHER_MODEL}
+
 
 @dataclass(frozen=True, slots=True)
 class Finished:
     job: Job
     brief: Brief
     assessment: Assessment | None = None  # None for a probe
-    probe_failed: bool | None = None
+    probe: Audit | None = None  # None too where it does not count
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        """Of the model's replies, in the order in which it gave them."""
+        made = self.assessment
+        steps = (made.proposal, made.audit) if made else (self.probe,)
+        return [step.receipt for step in steps if step and step.receipt]
+
+    @property
+    def failure(self) -> str | None:
+        audit = self.assessment.audit if self.assessment else self.probe
+        return audit.failure if audit else None
 
 
 @dataclass(frozen=True)
@@ -65,10 +80,14 @@ class Recorder:
             case = cases[result.job.case_id]
             at = now or case.arrived_at
             if result.assessment is None:
-                self._record_probe(latest[case.id, Source.BOT], result.probe_failed, at)
+                self._record_probe(latest[case.id, Source.BOT], result.probe, at)
                 continue
+            replaced = latest.get(key)
+            if replaced and replaced.dissent is not None and self.stored.counts(replaced):
+                continue  # its verdict is evidence already, and must not count twice
             decision = self._decision(case, result.job.source, result.brief, result.assessment, at)
-            if replaced := latest.get(key):
+            if replaced:
+                self._withhold(replaced)
                 replaced.current = False
                 if replaced.outcome is Outcome.PENDING:
                     replaced.outcome = Outcome.NOTHING
@@ -117,20 +136,26 @@ class Recorder:
         if not unjudged:
             return
         for old in session.exec(select(Decision).where(col(Decision.case_id).in_(unjudged))):
-            if old.community == self.stored.community.name and self.stored.counts(old):
-                old.epoch = None
-                if old.relation is Relation.COPY:
-                    continue
-                self.stored.gate.withhold(
-                    old.cell,
-                    defensible=old.level < 3,
-                    ambiguous=old.inverse,
-                    clear=old.clear,
-                    at=old.at,
-                )
+            if old.community == self.stored.community.name:
+                self._withhold(old)
         session.flush()
 
-    def _record_probe(self, decision: Decision, failed: bool | None, at: datetime) -> None:
+    def _withhold(self, old: Decision) -> None:
+        """Take an audit out of the evidence, if it is in."""
+        if not self.stored.counts(old):
+            return
+        old.epoch = None
+        if old.relation is not Relation.COPY:
+            self.stored.gate.withhold(
+                old.cell,
+                defensible=old.level < 3,
+                ambiguous=old.inverse,
+                clear=old.clear,
+                at=old.at,
+            )
+
+    def _record_probe(self, decision: Decision, audit: Audit | None, at: datetime) -> None:
+        failed = probe_fails(audit) if audit else None
         if failed is not None and self.stored.counts(decision):
             decision.probe_failed = failed
             self.stored.keep(self.stored.gate.record_probe(failed=failed, at=at), at)
@@ -152,7 +177,7 @@ class Recorder:
         if self.stand_in:
             decision.gate_reason = "Today's model budget was spent, so this is only an estimate."
             return []
-        is_evidence = Doubt.NO_ANSWER not in decision.doubts and not (
+        is_evidence = _NOT_THE_AUDITORS.isdisjoint(decision.doubts) and not (
             self.terms.human_only & {decision.proposed_rule, decision.citation}
         )
         if is_evidence:
@@ -196,7 +221,7 @@ class Recorder:
         if self.terms.unknown_human_only or self.terms.human_only & {proposal.rule, audit.citation}:
             holds.add(Hold.HUMAN_ONLY)
         is_linked = has_link(brief.content)
-        if is_linked and not self.terms.link_removals:
+        if is_linked and not self.terms.limits.link_removals:
             holds.add(Hold.LINK)
         weighings = weigh(assessment, recall) if source is Source.BOT else []
         score = score_of(weighings)

@@ -1,10 +1,11 @@
 """Paid model replies, so that none is paid for twice, and what they cost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, select, update
 
+from bot.judgement import ModelIdentity
 from bot.model.batch_book import Answered
 from bot.model.ledger import Reply
 from bot.model.request import Beside
@@ -15,6 +16,9 @@ from bot.store.tables import Case, CaseText, Job, ModelBatch, ModelCall
 _CALLS_AT_ONCE = 1000
 _RECENT = timedelta(seconds=30)
 _COST = select(func.sum(ModelCall.cost))
+_FORGET = (
+    update(ModelCall).values(key=None, reply=None).execution_options(synchronize_session=False)
+)
 
 
 def real_time() -> datetime:
@@ -101,6 +105,21 @@ def add_calls(session: Session, calls: Sequence[Answered], model: str, at: datet
             )
             for key, reply, case_id in some
         )
+
+
+def forget_replies(session: Session, keys: Collection[str]) -> None:
+    """These requests will be asked again. What they cost stays counted."""
+    session.exec(_FORGET.where(col(ModelCall.key).in_(keys)))
+
+
+def forget_other_models(session: Session, asked_for: str, identity: ModelIdentity) -> None:
+    """Forget each reply, given under a model's name, that is not known to be from `identity`."""
+    reply = col(ModelCall.reply)
+    is_other = reply["model"].as_string().is_distinct_from(identity.name)
+    if identity.gives_probabilities is not None:
+        is_other |= reply["gave_probabilities"].as_boolean() != identity.gives_probabilities
+    kept = col(ModelCall.key).is_not(None)
+    session.exec(_FORGET.where(col(ModelCall.model) == asked_for, kept, is_other))
 
 
 def spent_on_day(session: Session, now: datetime) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from bot.audit.assess import assess, probe_fails, verified
+from bot.audit.assess import assess, probe, probe_fails, verified
 from bot.audit.check import check_model
 from bot.audit.model_auditor import ModelAuditor, model_basis
 from bot.audit.precedent_auditor import PrecedentAuditor
@@ -17,7 +17,7 @@ from bot.judgement import Doubt, Pds, Precedent, Proposal
 from bot.model.client import ModelClient
 from bot.model.ledger import MemoryLedger
 from bot.model.prices import likely_cost
-from tests.support.briefs import audit, brief
+from tests.support.briefs import INSULT, audit, brief
 from tests.support.model_server import Answer, ScriptedModel, agrees_with_everything, keywords
 
 REMOVE, APPROVE = Action.REMOVE, Action.APPROVE
@@ -108,7 +108,7 @@ def test_an_invalid_proposal_goes_to_a_person_unaudited(model, auditor):
 def test_a_probe_judges_the_raw_audit_of_the_opposite(model, auditor, script, fails):
     clear = judge(brief(), auditor)
     model.script = script
-    assert probe_fails(brief(), auditor, clear.proposal.action) is fails
+    assert probe_fails(probe(brief(), auditor, clear.proposal.action)) is fails
     assert (clear.clear, model.requests[-1].proposed) == (True, APPROVE)
 
 
@@ -129,7 +129,14 @@ def test_evidence_belongs_to_a_model_and_its_options(model):
 
 NEAR = tuple(Precedent(n, REMOVE, "C1", 0.8, "their words") for n in range(3))
 FAR = (Precedent(1, REMOVE, "C1", 0.1),)
-AGREED = {"nearest": NEAR, "decisive": REMOVE, "unanimous": REMOVE}
+
+
+def copied(action=REMOVE, text=INSULT):
+    nearest = tuple(Precedent(n, action, "C1", 1, text) for n in range(3))
+    return {"nearest": nearest, "decisive": action, "unanimous": action}
+
+
+AGREED = copied()
 
 
 @pytest.mark.parametrize(
@@ -142,7 +149,9 @@ AGREED = {"nearest": NEAR, "decisive": REMOVE, "unanimous": REMOVE}
         (AGREED, ("precedent", 2, False, False)),
         (AGREED | {"rule": "C2"}, ("precedent", 2, False, False)),
         (AGREED | {"rule": "C1"}, ("C1", 1, False, True)),
-        ({"nearest": NEAR, "decisive": APPROVE, "unanimous": APPROVE}, ("none", 1, False, True)),
+        (AGREED | {"rule": "C1", "nearest": NEAR}, ("C1", 2, False, False)),
+        (copied(APPROVE), ("none", 1, False, True)),
+        (copied(APPROVE, "Your roses are ugly."), ("none", 2, False, False)),
     ],
 )
 def test_the_precedent_auditor_claims_no_more_than_precedents_show(recall, expected):
@@ -169,11 +178,11 @@ def test_the_precedent_auditor_claims_no_more_than_precedents_show(recall, expec
     ids=range(9),
 )
 def test_the_precedent_auditor_quotes_truly_and_passes_its_probes(text):
-    item = brief(text, rule="C1", **AGREED)
+    item = brief(text, rule="C1", **copied(text=text))
     found = judge(item, PrecedentAuditor())
     assert found.clear
     assert found.audit.evidence in text
-    assert probe_fails(item, PrecedentAuditor(), found.proposal.action) is False
+    assert probe_fails(probe(item, PrecedentAuditor(), found.proposal.action)) is False
 
 
 def test_check_reports_what_works_and_what_does_not(model):

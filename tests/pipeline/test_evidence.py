@@ -65,7 +65,7 @@ def test_enforce_removes_what_is_clear_but_never_a_blind_or_unclear_item(world):
 
 
 def test_two_reversals_shut_the_gate(world):
-    world.open_gate(mode="enforce")
+    world.open_gate(mode="enforce", sections={"gate": EASY_GATE | {"max_reversals": 2}})
     removed = [world.insult(), world.insult()]
     world.step()
     for item in removed:

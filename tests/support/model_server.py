@@ -62,7 +62,7 @@ def agrees_with_everything(asked):
 
 
 class ScriptedModel:
-    """`script`, `delay`, `down` and `fault_rate` may be changed while it runs."""
+    """`script`, `delay`, `down`, `fault_rate`, `logprobs` and `name` may change while it runs."""
 
     def __init__(
         self,
@@ -87,7 +87,8 @@ class ScriptedModel:
         self._rate = rate_limit, rate_window
         self._faults = faults
         self._random = random.Random(seed)
-        self._logprobs = logprobs
+        self.logprobs = logprobs
+        self.name = None  # in its replies; by default, the one asked for
         self._count = count_tokens
         self._admitted = deque()
         self._prefixes = set()
@@ -147,7 +148,8 @@ class ScriptedModel:
         values = values_of(asked, answer) if isinstance(answer, Answer) else answer
         content = values if isinstance(values, str) else _compact(values)
         reply = completion(asked, manner, content) | {"usage": self._usage(asked, content)}
-        has_logprobs = self._logprobs and asked.body.get("logprobs") and not manner.refusal
+        reply["model"] = self.name or reply["model"]
+        has_logprobs = self.logprobs and asked.body.get("logprobs") and not manner.refusal
         if has_logprobs and isinstance(values, dict):
             tokens = _tokens(values, asked.body, manner.confidence)
             reply["choices"][0]["logprobs"] = {"content": tokens}

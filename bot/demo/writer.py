@@ -6,10 +6,8 @@ from random import Random
 import numpy as np
 
 from bot.demo.texts import BLANKS
-from bot.precedents.fingerprint import WORDING, Rows, as_rows, fingerprint
+from bot.precedents.fingerprint import COPIED, WORDING, Rows, as_rows, sketch_of
 
-# Texts that share this many bytes of their wording sketch, which is half, are copies.
-COPIED = 16
 _TRIES = 200
 
 
@@ -36,6 +34,4 @@ class Writer:
 
 
 def wording_of(text: str) -> Rows:
-    """The sketch does not depend on the sentence vectors, so no embedding model is loaded."""
-    vector, no_tones = np.ones(1, np.float32), np.empty((0, 1), np.float32)
-    return as_rows([fingerprint(text, vector, no_tones)])[:, WORDING]
+    return as_rows([sketch_of(text)])

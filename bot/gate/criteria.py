@@ -13,6 +13,8 @@ from bot.settings import GateSettings
 # One action's error budget: most goes to the bands across rules, and the rules share the rest.
 ACROSS_RULES = 0.9
 BAND_SHARES = (0.25, 0.3, 0.45)  # from the narrowest band to the widest
+# Approvals are seldom earned, so they add little to the chance of any wrong opening.
+FOR_APPROVALS = 1 / 3
 # A fair record is within the limit, and proven to be under this multiple of it.
 FAIR_MULTIPLE = 2
 
@@ -126,10 +128,11 @@ class Criteria:
         return 1 + sum(each.place is not None and each.group.action == action for each in records)
 
     def _share_of(self, action: Action, rule: str | None) -> float:
+        whole = FOR_APPROVALS if action is Action.APPROVE else 1
         if rule is None:
-            return ACROSS_RULES
+            return whole * ACROSS_RULES
         place = self._records.peek(Group(action, rule)).place or self.next_place(action)
-        return (1 - ACROSS_RULES) * budget_share(place)
+        return whole * (1 - ACROSS_RULES) * budget_share(place)
 
     def _fair(self, part: Group, group: Group) -> Need:
         limit = self.settings.max_dissent

@@ -175,6 +175,8 @@ def _easiest_way(group: Group, cells: list[Cell], records: Records, criteria: Cr
         for rule in (None, cell.rule)
         for band in reversed(criteria.bands(group.action, rule))
         if band.group.holds(cell)
+        # A handful of sure cases promises nothing where the rest go badly.
+        and (band.group.last == LAST_TIER or records.peek(band.group).dissent.total >= EARLY_CASES)
     ]
     return min(ways, key=lambda way: way.cases)
 
@@ -182,11 +184,16 @@ def _easiest_way(group: Group, cells: list[Cell], records: Records, criteria: Cr
 def _way(group: Group, cell: Cell, band: Need, records: Records, criteria: Criteria) -> _Way:
     """Waits are counted in the group's own blind clear cases."""
     settings, blind = criteria.settings, records.peek(group).dissent.total
-    lacks = _unmet(band, blind, records, criteria)
+    unmet = [_Way(band, _unmet(band, group, records, criteria))]
     if records.peek(Group(cell.action)).dissent.total:
         for choice in criteria.own_records(cell, band.group.rule):
-            options = (_Way(need, _unmet(need, blind, records, criteria)) for need in choice[::-1])
-            lacks += min(options, key=lambda way: way.cases).lacks
+            options = (_Way(need, _unmet(need, group, records, criteria)) for need in choice[::-1])
+            unmet.append(min(options, key=lambda way: way.cases))
+    # Where two groups hold the very same cases, only the harder test is worth telling.
+    hardest: dict[int, list[_Lack]] = {}
+    for way in sorted(unmet, key=lambda way: -way.cases):
+        hardest.setdefault(records.peek(way.band.group).dissent.total, way.lacks)
+    lacks = [lack for each in hardest.values() for lack in each]
     if not settings.bands:
         for (tally, limit), failure in zip(criteria.audit_limits(), _AUDIT_FAILURES, strict=True):
             lacks += _unproven(tally, limit, criteria.error, failure, _NO_PROPOSAL, blind)
@@ -196,14 +203,14 @@ def _way(group: Group, cell: Cell, band: Need, records: Records, criteria: Crite
     return _Way(band, lacks[:MOST_LACKS] or [_Lack(_RECOVER, settings.min_own_blind)])
 
 
-def _unmet(need: Need, blind: int, records: Records, criteria: Criteria) -> list[_Lack]:
+def _unmet(need: Need, cohort: Group, records: Records, criteria: Criteria) -> list[_Lack]:
     record, tolerance = records.peek(need.group), criteria.settings.max_dissent
     if criteria.is_sound(need) and (record.proven or criteria.is_proven(need)):
         return []
-    tally = record.dissent
+    tally, blind = record.dissent, records.peek(cohort).dissent.total
     if tally.total and record.with_related.failures / record.with_related.total > tolerance:
         tally = record.with_related
-    cases = _cases_in_words(need.group)
+    cases = _cases_in_words(need.group, cohort)
     failure = f"{cases} were decided the other way by moderators"
     # A fair record must be within the tolerance, though it need only be proven under more.
     limit = need.limit if tally.is_within(tolerance) else tolerance
@@ -216,14 +223,16 @@ def _unmet(need: Need, blind: int, records: Records, criteria: Criteria) -> list
     return lacks or [_Lack(_RECOVER, need.fresh)]
 
 
-def _cases_in_words(group: Group) -> str:
-    """Such as "very sure comments with links under its rule"."""
+def _cases_in_words(group: Group, cohort: Group) -> str:
+    """Such as "very sure comments with links under one rule"."""
     is_whole = (group.first, group.last) == (0, LAST_TIER)
     tiers = [TIER_WORDS[tier] for tier in range(TIERS) if group.first <= tier <= group.last]
     what = (
         f"{group.kind}s {'with' if group.has_link else 'without'} links" if group.kind else "cases"
     )
-    where = " under one rule" if group.rule and group.action is Action.REMOVE else ""
+    where = " under one rule" if group.rule else " across the community"
+    if group.rule == cohort.rule or group.action is Action.APPROVE:
+        where = ""
     return f"{'clear' if is_whole else ' or '.join(tiers)} {what}{where}"
 
 

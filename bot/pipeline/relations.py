@@ -13,12 +13,10 @@ from sqlmodel import Session, col
 
 from bot.items import Action
 from bot.judgement import Cell, Relation
-from bot.precedents.fingerprint import WORDING
+from bot.precedents.fingerprint import COPIED, WORDING
 from bot.store.tables import Case, CaseText, Community, Decision, Source
 
 REMEMBERED = 2_000  # the latest cases that were no copies
-# The share of its wording that a copy has in common with the original.
-COPIED = 0.5
 # What one author, and one thread, may add to each action's evidence. A thread's share comes again
 # each day, so a subreddit that lives in one thread can still earn trust.
 PER_AUTHOR = 3, timedelta(days=30)
@@ -58,7 +56,7 @@ class Relations:
         """
         known = len(self._leads)
         shared = self._sketches[: min(known, REMEMBERED)] == np.frombuffer(origin.sketch, np.uint8)
-        rows = np.flatnonzero(shared.sum(axis=1) >= COPIED * WORDING.stop).tolist()
+        rows = np.flatnonzero(shared.sum(axis=1) >= COPIED).tolist()
         # The sketches are a ring, in which the latest overwrites the oldest.
         like = sorted(self._leads[known - 1 - (known - 1 - row) % REMEMBERED] for row in rows)
         like = [lead for lead in like if lead[0] != case_id]

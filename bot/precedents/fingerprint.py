@@ -74,6 +74,7 @@ MANNER_UNIT = 64  # stored steps in one unit of distance
 _SKETCH = 32
 _ODD_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(_SKETCH)], np.uint32)
 _SKETCHED = 2_000  # characters
+COPIED = _SKETCH // 2  # a text whose sketch has this much of another's is a copy of it
 
 WORDING = slice(0, _SKETCH)
 MANNER = slice(WORDING.stop, WORDING.stop + len(TONES) + len(_MARKS) + _MEASURES)
@@ -87,7 +88,7 @@ def fingerprint(text: str, vector: Floats, tones: Floats, unread: float = 0) -> 
     are the same, be they a heart or a slur, so their wording stands in for their meaning.
     """
     text = text[:_LONGEST].strip()
-    sketch = _sketch(text)
+    sketch = sketch_of(text)
     if unread:
         vector = vector + unread**2 * (_as_vector(sketch, len(vector)) - vector)
     manner = np.concatenate([tones @ vector, _STYLE_WEIGHT * np.array(_style(text))])
@@ -123,7 +124,8 @@ def _style(text: str) -> list[float]:
     ]
 
 
-def _sketch(text: str) -> bytes:
+def sketch_of(text: str) -> bytes:
+    """The WORDING of a fingerprint, which needs no embedding model."""
     padded = f"  {' '.join(text[:_SKETCHED].casefold().split())}  "
     letters = np.frombuffer(padded.encode("utf-32-le"), "<u4")
     runs = ((letters[:-3] * 8191 + letters[1:-2]) * 8191 + letters[2:-1]) * 8191 + letters[3:]

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from bot.items import Action
-from bot.judgement import Recall
+from bot.judgement import Recall, Signal, TrackRecord
 from bot.precedents.fingerprint import TONES, fingerprint
-from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query
+from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query, Traits
 
 REMOVE, APPROVE = Action.REMOVE, Action.APPROVE
 LATER = 1e9
@@ -248,3 +248,32 @@ def test_an_item_decided_in_several_versions_is_one_precedent():
     index.upsert(replace(known(n, advert(n), REMOVE), item_id="t1_edited") for n in (1, 2, 3))
     asked = [Query("t1_new", advert(9), at) for at in (2.5, LATER)]
     assert [[p.case_id for p in recall.nearest] for recall in index.recall(asked)] == [[2], [3]]
+
+
+def test_track_records_hold_what_was_decided_earlier_and_not_erased():
+    traits = Traits("word list", "ann", ("shop.example", "new.example"))
+    knowns = [
+        replace(known(1, made_up(1), REMOVE), traits=Traits("word list", "ann")),
+        replace(known(2, made_up(2), REMOVE, independent=False), traits=Traits("word list")),
+        replace(
+            known(3, made_up(3), APPROVE), traits=Traits(domains=("a.example", "shop.example"))
+        ),
+        replace(known(9, made_up(9), APPROVE), traits=traits),
+        known(4, made_up(4), APPROVE),
+    ]
+    index = PrecedentIndex(100)
+    index.upsert(knowns)
+
+    def recall(traits):
+        return index.recall([Query("t1_new", made_up(0), 5.0, traits)])[0]
+
+    assert recall(traits).records == {
+        Signal.FILTER: (TrackRecord(2, 0, 1, 0),),
+        Signal.DOMAINS: (TrackRecord(0, 1, 0, 1), TrackRecord()),
+        Signal.AUTHOR: (TrackRecord(1, 0, 1, 0),),
+    }
+    assert recall(traits).base_rate == 3 / 7
+    assert recall(traits).p_remove_unhinted < recall(traits).p_remove
+    assert recall(Traits()).records == {}
+    index.discard([1])
+    assert recall(traits).records[Signal.AUTHOR] == (TrackRecord(),)

@@ -1,0 +1,1 @@
+"""Seeded histories, put through the gate: python -m benchmarks.gate_simulation."""

@@ -30,7 +30,10 @@ def test_the_example_config_loads_with_and_without_its_comments(tmp_path):
     full.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", example.read_text()))
     plain, spelt_out = load_settings(example), load_settings(full)
     assert plain.community[0].mode == "shadow"
-    for section in ("gate", "store", "precedents", "watch"):
+    unset = {"max_reversals": None, "reversal_window": None}
+    assert plain.gate == spelt_out.gate.model_copy(update=unset)
+    assert plain.gate.reversal_limit == spelt_out.gate.reversal_limit
+    for section in ("store", "precedents", "watch"):
         assert getattr(plain, section) == getattr(spelt_out, section)
 
 

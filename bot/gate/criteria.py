@@ -135,7 +135,9 @@ class Criteria:
         return whole * (1 - ACROSS_RULES) * budget_share(place)
 
     def _fair(self, part: Group, group: Group) -> Need:
-        limit = self.settings.max_dissent
+        limit, error = self.settings.max_dissent, self.error / TIERS
         if not self._records.peek(part).barred:
             limit = min(FAIR_MULTIPLE * limit, (1 + limit) / 2)
-        return Need(group, limit, self.error / TIERS, self.settings.min_own_blind)
+            if group.rule is group.kind is None:  # a tier has one record, not one in each band
+                error = self.error
+        return Need(group, limit, error, self.settings.min_own_blind)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from functools import cached_property
 
 from sqlmodel import col, select
 
@@ -14,13 +13,13 @@ from bot.audit.score import score_of, tier_of, weigh
 from bot.judgement import Assessment, Audit, Brief, Doubt, Hold, Receipt, Relation
 from bot.pipeline.intake import storable
 from bot.pipeline.jobs import add_jobs, job_for
-from bot.pipeline.relations import Origin, Relations, Waves, can_count, stored_relations
+from bot.pipeline.kin import Kin
 from bot.pipeline.terms import Terms
 from bot.pipeline.verdicts import disagreement, weigh_verdict
 from bot.settings import Mode
 from bot.store.gates import StoredGate
 from bot.store.ledger import is_erased_since
-from bot.store.tables import Case, CaseText, Decision, DecisionText, Job, Outcome, Source
+from bot.store.tables import Case, Decision, DecisionText, Job, Outcome, Source
 
 _NOT_THE_AUDITORS = {Doubt.NO_ANSWER, Doubt.OTHER_MODEL}
 
@@ -65,7 +64,7 @@ class Recorder:
         earlier = session.exec(select(Decision).where(col(Decision.case_id).in_(ids)))
         latest = {(each.case_id, each.source): each for each in earlier if each.current}
         self._void_edited({case.item_id for case in cases.values() if case.current})
-        origins = self._origins(cases)
+        kin = Kin(session, self.stored.community, cases)
         made: list[tuple[Decision, Assessment]] = []
         follow_ups: list[Job] = []
         for result in results:
@@ -92,7 +91,7 @@ class Recorder:
                 if replaced.outcome is Outcome.PENDING:
                     replaced.outcome = Outcome.NOTHING
             if decision.source is Source.BOT:
-                follow_ups += self._put_to_gate(case, decision, origins[case.id])
+                follow_ups += self._put_to_gate(case, decision, kin)
             decision.hidden = case.live and case.verdict is None and case.blind is not False
             # An earlier audit of AutoModerator's removal would give the bot's view away.
             for source in Source:
@@ -110,23 +109,6 @@ class Recorder:
             for decision, assessment in made
         )
         add_jobs(session, follow_ups)
-
-    @cached_property
-    def _relations(self) -> Relations:
-        return stored_relations(self.stored.session, self.stored.community)
-
-    @cached_property
-    def _waves(self) -> Waves:
-        return Waves(self.stored.session)
-
-    def _origins(self, cases: dict[int, Case]) -> dict[int, Origin]:
-        query = select(CaseText.case_id, CaseText.author, CaseText.fingerprint)
-        return {
-            id_: Origin.of(author, cases[id_].post_id, fingerprint, cases[id_].arrived_at)
-            for id_, author, fingerprint in self.stored.session.exec(
-                query.where(col(CaseText.case_id).in_(cases))
-            )
-        }
 
     def _void_edited(self, item_ids: set[str]) -> None:
         """Text that was replaced unjudged is no evidence, or one item could fill a cohort."""
@@ -160,7 +142,7 @@ class Recorder:
             decision.probe_failed = failed
             self.stored.keep(self.stored.gate.record_probe(failed=failed, at=at), at)
 
-    def _put_to_gate(self, case: Case, decision: Decision, origin: Origin) -> list[Job]:
+    def _put_to_gate(self, case: Case, decision: Decision, kin: Kin) -> list[Job]:
         """Ask the gate, then add this decision to its evidence. Returns the audits that follow."""
         gate, community, cell = self.stored.gate, self.stored.community, decision.cell
         undecided = case.verdict is None
@@ -181,7 +163,7 @@ class Recorder:
             self.terms.human_only & {decision.proposed_rule, decision.citation}
         )
         if is_evidence:
-            self._relate(case, decision, origin)
+            kin.relate(case, decision)
         permit = gate.permit(cell)
         decision.would_act = permit.open and decision.clear and not decision.holds
         decision.gate_reason = permit.reason
@@ -202,16 +184,6 @@ class Recorder:
                 jobs.append(job_for(case, Source.PROBE, decision.proposed))
         weigh_verdict(self.stored, case, decision)
         return jobs
-
-    def _relate(self, case: Case, decision: Decision, origin: Origin) -> None:
-        decision.relation, decision.copy_of = self._relations.place(
-            case.id, origin, decision.proposed, can_count=can_count(case, decision)
-        )
-        original = decision.copy_of
-        is_held = original and self._waves.holds(case, original, decision.proposed, decision.at)
-        # The one copy that counts is blind, so it goes to a person anyway.
-        if is_held and decision.relation is Relation.COPY:
-            decision.holds = sorted({*decision.holds, Hold.WAVE})
 
     def _decision(
         self, case: Case, source: Source, brief: Brief, assessment: Assessment, at: datetime

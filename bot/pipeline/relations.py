@@ -6,23 +6,22 @@ A case is placed when it is audited, from what came before it, so its outcome ha
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
-from sqlmodel import Session, col
+from numpy.typing import NDArray
 
 from bot.items import Action
-from bot.judgement import Cell, Relation
-from bot.precedents.fingerprint import COPIED, WORDING
-from bot.store.tables import Case, CaseText, Community, Decision, Source
+from bot.judgement import Relation
+from bot.precedents.fingerprint import COPIED, WORDING, Rows, as_rows
+from bot.store.tables import Case, Decision
 
 REMEMBERED = 2_000  # the latest cases that were no copies
 # What one author, and one thread, may add to each action's evidence. A thread's share comes again
 # each day, so a subreddit that lives in one thread can still earn trust.
 PER_AUTHOR = 3, timedelta(days=30)
 PER_THREAD = 25, timedelta(days=1)
-# With more copies than this, one wrong audit would be many wrong actions.
-LARGEST_UNSEEN_WAVE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,7 @@ class Relations:
     """The latest cases of one community, in the order of their audits. Needs no store."""
 
     def __init__(self) -> None:
-        self._sketches = np.zeros((REMEMBERED, WORDING.stop), np.uint8)
+        self._sketches = np.zeros((REMEMBERED, WORDING.stop), np.int8)
         self._leads: list[tuple[int, bool]] = []  # case id, and whether it can be evidence
         self._times: dict[tuple[Action, str, str], list[datetime]] = defaultdict(list)
 
@@ -55,8 +54,7 @@ class Relations:
         The first copy that can count does so, or a wave that began with a hint would add nothing.
         """
         known = len(self._leads)
-        shared = self._sketches[: min(known, REMEMBERED)] == np.frombuffer(origin.sketch, np.uint8)
-        rows = np.flatnonzero(shared.sum(axis=1) >= COPIED).tolist()
+        rows = np.flatnonzero(are_copies(self._sketches[:known], origin)).tolist()
         # The sketches are a ring, in which the latest overwrites the oldest.
         like = sorted(self._leads[known - 1 - (known - 1 - row) % REMEMBERED] for row in rows)
         like = [lead for lead in like if lead[0] != case_id]
@@ -74,11 +72,16 @@ class Relations:
     def remember(
         self, case_id: int, origin: Origin, action: Action, relation: Relation, *, can_count: bool
     ) -> None:
-        self._sketches[len(self._leads) % REMEMBERED] = np.frombuffer(origin.sketch, np.uint8)
+        self._sketches[len(self._leads) % REMEMBERED] = as_rows([origin.sketch])
         self._leads.append((case_id, can_count))
         if can_count and relation is Relation.INDEPENDENT:
             for key, _ in _clusters(origin, action):
                 self._times[key].append(origin.at)
+
+
+def are_copies(sketches: Rows, origin: Origin) -> NDArray[np.bool_]:
+    shared: NDArray[np.uint8] = (sketches == as_rows([origin.sketch])).sum(axis=1, dtype=np.uint8)
+    return shared >= COPIED
 
 
 def _clusters(
@@ -88,60 +91,6 @@ def _clusters(
     return [((action, what, name), share) for what, name, share in named if name]
 
 
-def can_count(case: Case, decision: Decision) -> bool:
+def can_count(case: Case | sa.Row[Any], decision: Decision | sa.Row[Any]) -> bool:
     """Whether a moderator's decision on it would be evidence."""
     return bool(case.live and case.blind and decision.clear and not decision.holds)
-
-
-def stored_relations(session: Session, community: Community) -> Relations:
-    """From the audits that still count. An erased case has no text, so it is forgotten."""
-    audits = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
-    cell = audits.proposed, audits.proposed_rule, audits.tier, audits.kind, audits.has_link
-    query = (
-        sa.select(*cell, audits.epoch, audits.relation, audits.clear, audits.holds, audits.case_id)
-        .add_columns(col(Case.live), col(Case.blind), col(Case.post_id), audits.arrived_at)
-        .add_columns(col(CaseText.author), col(CaseText.fingerprint))
-        .join(Case, col(Case.id) == audits.case_id)
-        .join(CaseText, col(CaseText.case_id) == audits.case_id)
-        .where(audits.community == community.name, audits.source == Source.BOT, audits.current)
-        .where(audits.relation != Relation.COPY)
-        .order_by(audits.arrived_at.desc())
-        .limit(REMEMBERED)
-    )
-    relations = Relations()
-    for row in reversed(session.connection().execute(query).all()):
-        if community.counts(row.epoch, Cell(*row[: len(cell)])):
-            origin = Origin.of(row.author, row.post_id, row.fingerprint, row.arrived_at)
-            counts = bool(row.live and row.blind and row.clear and not row.holds)
-            relations.remember(row.case_id, origin, row.proposed, row.relation, can_count=counts)
-    return relations
-
-
-class Waves:
-    """The copies of each text, and how moderators have decided them."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._members: dict[int, dict[int, tuple[Action | None, datetime | None]]] = {}
-
-    def holds(self, case: Case, original: int, action: Action, at: datetime) -> bool:
-        """Add a copy, and say whether it must wait for a person."""
-        members = self._wave(original)
-        members.pop(case.id, None)
-        decided = {verdict for verdict, when in members.values() if when and when <= at}
-        is_held = action.opposite in decided or (
-            len(members) >= LARGEST_UNSEEN_WAVE and action not in decided
-        )
-        members[case.id] = case.verdict, case.verdict_at
-        return is_held
-
-    def _wave(self, original: int) -> dict[int, tuple[Action | None, datetime | None]]:
-        if original not in self._members:
-            audits = sa.inspect(Decision, raiseerr=True).local_table.c
-            copies = sa.select(audits.case_id).where(audits.copy_of == original)
-            latest = copies.order_by(audits.id.desc()).limit(REMEMBERED)
-            query = sa.select(col(Case.id), col(Case.verdict), col(Case.verdict_at))
-            query = query.where(col(Case.id).in_(latest) | (col(Case.id) == original))
-            rows = self._session.connection().execute(query)
-            self._members[original] = {id_: (verdict, when) for id_, verdict, when in rows}
-        return self._members[original]

@@ -1,0 +1,127 @@
+"""Relating new audits to those in the store, and holding back waves of copies."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from sqlmodel import Session, col
+
+from bot.items import Action
+from bot.judgement import Cell, Hold, Relation
+from bot.pipeline.relations import REMEMBERED, Origin, Relations, are_copies, can_count
+from bot.precedents.fingerprint import WORDING, as_rows
+from bot.store.tables import Case, CaseText, Community, Decision, Source
+
+# With more copies than this, one wrong audit would be many wrong actions.
+LARGEST_UNSEEN_WAVE = 3
+
+_AUDITS = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
+_SKETCH = sa.func.substr(CaseText.fingerprint, 1, WORDING.stop, type_=sa.LargeBinary)
+_ORIGIN = col(CaseText.author), col(Case.post_id), _SKETCH.label("sketch")
+
+
+Verdicts = dict[int, tuple[Action | None, datetime | None]]  # by case id
+
+
+class Kin:
+    """For one batch of cases, inside one transaction."""
+
+    def __init__(self, session: Session, community: Community, cases: Mapping[int, Case]) -> None:
+        self._session = session
+        self._community = community
+        self._cases = cases
+        self._waves: dict[int, Verdicts] = {}
+
+    def relate(self, case: Case, decision: Decision) -> None:
+        """Set the decision's relation, and hold it if it is part of a wave."""
+        decision.relation, decision.copy_of = self._earlier.place(
+            case.id, self._origins[case.id], decision.proposed, can_count=can_count(case, decision)
+        )
+        if decision.copy_of is None:
+            return
+        wave = self._wave(decision.copy_of)
+        wave.pop(case.id, None)
+        # The one copy that counts is blind, so it goes to a person anyway.
+        if decision.relation is Relation.COPY and _must_wait(wave, decision):
+            decision.holds = sorted({*decision.holds, Hold.WAVE})
+        wave[case.id] = case.verdict, case.verdict_at
+
+    @cached_property
+    def _origins(self) -> dict[int, Origin]:
+        query = (
+            sa.select(col(Case.id), *_ORIGIN).join(CaseText).where(col(Case.id).in_(self._cases))
+        )
+        return {
+            id_: Origin.of(author, thread, sketch, self._cases[id_].arrived_at)
+            for id_, author, thread, sketch in self._session.connection().execute(query)
+        }
+
+    @cached_property
+    def _earlier(self) -> Relations:
+        return _relations(self._session, self._community, self._origins.values())
+
+    def _wave(self, original: int) -> Verdicts:
+        if original not in self._waves:
+            copies = sa.select(_AUDITS.case_id).where(_AUDITS.copy_of == original)
+            latest = copies.order_by(_AUDITS.id.desc()).limit(REMEMBERED)
+            query = sa.select(col(Case.id), col(Case.verdict), col(Case.verdict_at))
+            query = query.where(col(Case.id).in_(latest) | (col(Case.id) == original))
+            rows = self._session.connection().execute(query)
+            self._waves[original] = {id_: (verdict, when) for id_, verdict, when in rows}
+        return self._waves[original]
+
+
+def _must_wait(wave: Verdicts, decision: Decision) -> bool:
+    decided = {verdict for verdict, when in wave.values() if when and when <= decision.at}
+    is_unseen = len(wave) >= LARGEST_UNSEEN_WAVE and decision.proposed not in decided
+    return is_unseen or decision.proposed.opposite in decided
+
+
+def _relations(session: Session, community: Community, origins: Collection[Origin]) -> Relations:
+    """What may bear on these origins, among the audits that still count."""
+    cell = _AUDITS.proposed, _AUDITS.proposed_rule, _AUDITS.tier, _AUDITS.kind, _AUDITS.has_link
+    query = _audited(*cell, _AUDITS.epoch, _AUDITS.relation, _AUDITS.clear, _AUDITS.holds)
+    query = query.add_columns(_AUDITS.case_id, _AUDITS.arrived_at, col(Case.live), col(Case.blind))
+    query = query.add_columns(*_ORIGIN).where(_AUDITS.id.in_(_akin(session, community, origins)))
+    relations = Relations()
+    for row in session.connection().execute(query.order_by(_AUDITS.arrived_at)):
+        if community.counts(row.epoch, Cell(*row[: len(cell)])):
+            origin = Origin.of(row.author, row.post_id, row.sketch, row.arrived_at)
+            counts = can_count(row, row)
+            relations.remember(row.case_id, origin, row.proposed, row.relation, can_count=counts)
+    return relations
+
+
+def _akin(session: Session, community: Community, origins: Collection[Origin]) -> list[int]:
+    """The ids of the latest audits that share wording, an author or a thread with any origin."""
+    query = _audited(_AUDITS.id, *_ORIGIN).where(
+        _AUDITS.community == community.name,
+        _AUDITS.source == Source.BOT,
+        _AUDITS.current,
+        _AUDITS.relation != Relation.COPY,
+    )
+    query = query.order_by(_AUDITS.arrived_at.desc()).limit(REMEMBERED)
+    rows = session.connection().execute(query).all()
+    if not rows:
+        return []
+    sketches = as_rows([sketch for *_, sketch in rows])
+    is_like = np.zeros(len(rows), np.bool_)
+    for origin in origins:
+        is_like |= are_copies(sketches, origin)
+    authors = {origin.author for origin in origins} - {None}
+    threads = {origin.thread for origin in origins} - {None}
+    return [
+        id_
+        for (id_, author, thread, _), like in zip(rows, is_like.tolist(), strict=True)
+        if like or thread in threads or (author and author.casefold() in authors)
+    ]
+
+
+def _audited(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
+    """An erased case has no text, so it is forgotten."""
+    query = sa.select(*columns).select_from(_AUDITS.id.table)
+    query = query.join(Case, col(Case.id) == _AUDITS.case_id)
+    return query.join(CaseText, col(CaseText.case_id) == _AUDITS.case_id)

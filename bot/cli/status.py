@@ -34,15 +34,20 @@ def status(settings: "Settings", community: str | None, kept: Path | None, as_js
     """
     from bot.store.communities import choose_communities
     from bot.store.ledger import real_time, spent_on_day
-    from bot.views.payoff import payoff_of
+    from bot.views.payoff import TOLERANCES, payoff_of
     from bot.views.status import status_of
     from bot.views.terminal import status_lines
 
     now = real_time()
     with existing_store(settings, kept) as store, store.read() as session:
         chosen = choose_communities(session, community)
+        is_brief = len(chosen) > _FEW_COMMUNITIES and not as_json
+        others = () if is_brief else TOLERANCES
         shown = [
-            (status_of(session, settings, each, now), payoff_of(session, settings, each, now))
+            (
+                status_of(session, settings, each, now),
+                payoff_of(session, settings, each, now, others),
+            )
             for each in chosen
         ]
         spent = spent_on_day(session, now)
@@ -50,7 +55,7 @@ def status(settings: "Settings", community: str | None, kept: Path | None, as_js
         communities = [each.as_json() | {"payoff": payoff.as_json()} for each, payoff in shown]
         print_json({"spent_today": spent, "communities": communities})
         return
-    most = _COHORTS_EACH if len(shown) > _FEW_COMMUNITIES else None
+    most = _COHORTS_EACH if is_brief else None
     say("\n\n".join("\n".join(status_lines(*each, most)) for each in shown))
     if most:
         say("\nFor all about one community, add --community NAME.")

@@ -1,5 +1,7 @@
 """`status`, `explain` and `rules`, on a store that the bot has filled."""
 
+import re
+
 import click
 import pytest
 
@@ -33,7 +35,8 @@ def test_status_says_what_each_cohort_lacks(world):
     world.start().step()
     words = " ".join(modgate("status").stdout.split())
     assert "shut Removals under “Be civil”" in words
-    assert "Moderators must decide 25 more" in words
+    assert "No clear case has been decided by a moderator" in words
+    assert re.search(r"Could open: about \d+ more cases", words)
     [community] = json_of("status")["communities"]
     assert (community["waiting"], community["auditor"]) == (1, "scripted")
     assert "It has r/gardening" in error_of("status", "-c", "bonsai")
@@ -54,6 +57,25 @@ def test_explain_finds_a_case_by_code_id_or_address(world):
     assert {json_of("explain", each)["item_id"] for each in references} == {item}
     assert "Rule:       Be civil (rules version 1)" in modgate("explain", code).stdout
     assert "has not met" in error_of("explain", "t1_nothing")
+
+
+def test_explain_shows_what_weighed_and_whether_it_counts(world):
+    world.start(mode="silent").step()
+    earlier = [world.insult(author="grump") for _ in range(2)]
+    world.step()
+    world.moderate(earlier)
+    world.step()
+    item = world.reported(world.site.item(earlier[0]).body, author="grump")
+    world.start().step()
+
+    first, copy = (json_of("explain", each) for each in (earlier[0], item))
+    words = " ".join(modgate("explain", item).stdout.split())
+    [decision] = world.decisions(item)
+    assert (copy["audit"]["score"], copy["audit"]["tier"]) == (decision.score, decision.tier)
+    assert sum(each["weight"] for each in copy["audit"]["weighed"]) == pytest.approx(decision.score)
+    assert "Moderators removed 2 of 2 items by this author." in words
+    assert f"because it is a copy of {first['code']}." in words
+    assert first["audit"]["as_evidence"] == "It counts towards the bot's record."
 
 
 def test_explain_keeps_a_blind_proposal_hidden(world):

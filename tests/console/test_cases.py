@@ -5,7 +5,9 @@ from sqlmodel import delete
 
 from bot.console import counting, search
 from bot.console.marking import with_changes, with_evidence
-from bot.store.tables import CaseText
+from bot.store.tables import CaseText, Decision
+from bot.views.terminal import trace_lines
+from bot.views.trace import trace_of
 from tests.support.console import HOME, code, signed_in
 from tests.support.world import EASY_GATE, NAME
 
@@ -94,6 +96,26 @@ def test_paging_meets_every_case_once_however_early_a_search_stops(world, monkey
     assert sorted(met) == sorted(code(world, items[n]) for n in (0, 1, 2, 6, 11))
 
 
+def test_a_trace_shows_the_flair_and_what_weighed(world):
+    world.start().step()
+    post = world.site.post(NAME, "Which idiot planted this?", author="newcomer")
+    world.site.report(post, "Rude")
+    world.step()
+    [decision] = world.decisions(post)
+    with world.store.write() as session:
+        session.get_one(CaseText, decision.case_id).flair = "<b>Plant ID</b>"
+        stored = session.get_one(Decision, decision.id)
+        stored.weighed, stored.score, stored.tier = [("filter", 1.5, 92, 93)], 1.5, 0
+    with world.store.read() as session:
+        printed = " ".join(trace_lines(trace_of(session, world.cases(post)[0])))
+
+    for words in (signed_in(world).read(f"/c/{code(world, post)}"), " ".join(printed.split())):
+        assert "Flair: <b>Plant ID</b>" in words
+        assert "Moderators removed 92 of 93 items from this filter." in words
+        assert "bot is very sure" in words
+        assert "does not count towards the bot's record" in words
+
+
 def test_no_page_depends_on_a_blind_proposal_until_it_is_decided(world):
     world.start(sections=ALL_BLIND)
     world.site.remove(first := world.insult())
@@ -104,7 +126,8 @@ def test_no_page_depends_on_a_blind_proposal_until_it_is_decided(world):
     def figures():
         overview = alice.read(HOME)
         sums = overview[overview.index("Where it may act") :], alice.read(f"{HOME}/rules")
-        return *sums, alice.read(f"{HOME}/reports").partition("In short")[2]
+        payoff = overview[overview.index("What the bot can take") : overview.index("Can we turn")]
+        return payoff, *sums, alice.read(f"{HOME}/reports").partition("In short")[2]
 
     before = figures()
     items = [world.insult(), world.advice(), world.reported("Football!"), world.reported("Buy now")]

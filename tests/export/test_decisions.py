@@ -5,6 +5,7 @@ import pytest
 from sqlmodel import delete
 
 from bot.items import Action
+from bot.judgement import Relation
 from bot.store.tables import CaseText, DecisionText
 from tests.support.commands import modgate
 from tests.support.records import NOW, Records
@@ -38,6 +39,12 @@ def test_each_audit_is_a_row_with_its_trace(records):
     }
     assert {name: own[name] for name in expected} == expected
     assert (moderators["source"], moderators["rule"], moderators["level"]) == ("moderator", None, 3)
+
+
+def test_the_bots_own_rows_have_a_score_a_tier_and_a_relation(records):
+    records.add(score=0.3, tier=1, relation=Relation.COPY, moderators={})
+    shown = [(row["score"], row["tier"], row["relation"]) for row in lines()]
+    assert shown == [(0.3, 1, "copy"), (None, None, None)]
 
 
 def test_a_spreadsheet_runs_nothing_and_keeps_numbers(records, tmp_path):

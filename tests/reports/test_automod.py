@@ -59,10 +59,14 @@ def test_a_match_with_no_marks_around_it_is_not_shown(records, reason, shown):
     assert [rule.reason for rule in records.report().automod.rules] == [shown]
 
 
-def test_an_estimate_does_not_blame_removals_that_have_no_precedent(records):
+def test_without_a_model_only_moderators_approvals_speak_against_a_rule(records):
+    estimate = {"auditor": "precedents", "level": 3}
     records.add(auditor="precedents")
-    removals(records, 9, "New", auditor="precedents", level=3)
-    removals(records, 5, "Old", auditor="precedents", level=3, doubts=["precedents_oppose"])
+    removals(records, 9, "New", **estimate)
+    removals(records, 5, "Upheld", verdict=Action.REMOVE, **estimate)
+    removals(records, 5, "Old", verdict=Action.APPROVE, **estimate)
     found = records.report().automod
-    assert (found.removals, found.unsupported) == (14, Rate(5, 5))
-    assert [rule.reason for rule in found.rules] == ["Old"]
+    assert (found.removals, found.unsupported) == (19, None)
+    assert [(rule.reason, rule.unsupported, rule.approved) for rule in found.rules] == [
+        ("Old", None, Rate(5, 5))
+    ]

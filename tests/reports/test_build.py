@@ -1,14 +1,18 @@
 import json
+import re
 
 import pytest
 from scipy.stats import binomtest
 
+from bot.audit.precedent_auditor import PrecedentAuditor
 from bot.items import Action
 from bot.reports.markdown import to_markdown
 from bot.reports.page import to_html
-from bot.store.tables import Outcome
+from bot.store.communities import lock_community
+from bot.store.tables import Outcome, Source
 from bot.views.figures import Rate
 from tests.support.records import NOW
+from tests.support.world import NAME
 
 REMOVED = {"verdict": Action.REMOVE}
 KEEP = {"proposed": Action.APPROVE, "rule": "none"}
@@ -83,6 +87,22 @@ def test_estimates_rank_no_rule_and_are_not_mixed_with_a_models_audits(records):
     assert (records.report().estimate, records.report().figures.total) == (False, 6)
 
 
+def test_without_a_model_no_form_of_the_report_has_a_defensibility_figure(records):
+    for days_ago in (1, 8):
+        records.add(30, auditor="precedents", days_ago=days_ago, case=REMOVED)
+    records.add(3, auditor="precedents", moderators={"level": 3, "auditor": "precedents"})
+    with records.store.write() as session:
+        lock_community(session, NAME).basis = {"auditor": PrecedentAuditor.basis}
+    filtered = {"automod_reason": "Slur", "verdict": Action.APPROVE}
+    records.add(6, auditor="precedents", source=Source.AUTOMOD, level=3, case=filtered)
+    report = records.report()
+    found = report.as_json()
+    assert {each["di"] for each in (found, found["previous"], *found["trend"])} == {None}
+    assert {each["di"] for each in found["cohorts"]} == {None}
+    assert (found["di_interval"], found["disagreements"]) == (None, None)
+    assert not re.search("(?i)defensible|unsupported", to_markdown(report) + to_html(report))
+
+
 def test_blind_proposals_count_nowhere(records):
     records.add(1)
     before = records.report().as_json()
@@ -111,6 +131,8 @@ def test_actions_still_count_once_their_cases_are_audited_again(records):
     records.add(1, would_act=True, case={"verdict": Action.APPROVE})
     records.add(1, would_act=True, live=False)
     text = to_markdown(records.report())
+    assert "1 more,** removing 1 and approving 0." in text
+    text = to_markdown(records.report(allow_approvals=True))
     assert "it removed 3 and approved 0. Moderators reversed 1." in text
     assert "4 more,** removing 1 and approving 3. Moderators did the opposite on 1 " in text
 

@@ -5,7 +5,7 @@ import pytest
 from sqlmodel import select
 
 from bot.items import Action
-from bot.judgement import CohortKey
+from bot.judgement import Cell
 from bot.reddit.limits import MODMAIL_BODY, MODMAIL_SUBJECT
 from bot.reports.markdown import to_markdown
 from bot.reports.weekly import latest_report_hour, queue_due_reports
@@ -108,8 +108,8 @@ def test_forty_rules_with_long_titles_fit_reddits_limits_with_links_intact(world
         changing_gate(session, NAME, records.settings()) as stored,
     ):
         for number in list(range(1, 41)) * 10:
-            cohort = CohortKey(Action.REMOVE, f"C{number}", settled=False)
-            stored.gate.record_audit(cohort, defensible=True, ambiguous=True, clear=False, at=NOW)
+            cell = Cell(Action.REMOVE, f"C{number}")
+            stored.gate.record_audit(cell, defensible=True, ambiguous=True, clear=False, at=NOW)
     whole = to_markdown(records.report(sections=sections))
     queue_due_reports(world.store, records.settings(sections), NOW)
     world.clock.now = NOW

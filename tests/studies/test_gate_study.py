@@ -4,20 +4,20 @@ from datetime import timedelta
 import pytest
 
 from bot.items import Action
-from bot.judgement import CohortKey
+from bot.judgement import Cell, Relation
 from bot.settings import GateSettings
 from bot.studies.gate import GateStudy, risk_reduction
-from bot.studies.gate_runs import Judged, through_our_gate, through_plain_gate
+from bot.views.gate_runs import Judged, through_our_gate, through_plain_gate
 from tests.support.archive import START, add_cases, archive_with, decisions, let_the_bot_audit
 from tests.support.wordings import Wordings
 
 
 def sound_removals(number, **changes):
     times = [START + timedelta(hours=hour) for hour in range(number)]
-    cohort = CohortKey(Action.REMOVE, "C1", False)
+    cell = Cell(Action.REMOVE, "C1")
     return [
         replace(
-            Judged(cohort, at, True, False, True, False, False, Action.REMOVE, at, True, True),
+            Judged(cell, at, True, False, True, False, False, Action.REMOVE, at, True, True),
             **changes,
         )
         for at in times
@@ -37,9 +37,9 @@ def test_the_plain_gate_acts_on_everything_after_25_decisions():
 
 def test_ours_waits_for_proof_and_then_stays_open():
     history = sound_removals(200)
-    automated = through_our_gate(history, GateSettings())
+    automated = through_our_gate(history, GateSettings()).automated
     assert 50 < len(automated) < 115
-    assert automated == history[-len(automated) :]
+    assert automated == list(range(200 - len(automated), 200))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,10 @@ def test_ours_waits_for_proof_and_then_stays_open():
     [
         {"verdict": Action.APPROVE},
         {"verdict_at": START + timedelta(days=99)},
-        {"blind": False},
+        {"is_evidence": False},
+        {"live": False},
+        {"relation": Relation.COPY},
+        {"relation": Relation.RELATED},
         {"probe_failed": True},
         {"held": True},
     ],
@@ -55,7 +58,35 @@ def test_ours_waits_for_proof_and_then_stays_open():
 def test_ours_stays_shut_where_the_plain_gate_opens(flaw):
     history = sound_removals(200, **flaw)
     assert len(through_plain_gate(history, GateSettings(), lambda _: None)) == 175
-    assert through_our_gate(history, GateSettings()) == []
+    assert through_our_gate(history, GateSettings()).automated == []
+
+
+def yours(archive, **options):
+    runs = GateStudy(archive, 1000, **options).run().as_json()["runs"]
+    return next(run for run in runs if run["configured"] and run["gate"] == "ours")
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+def test_copies_of_one_text_earn_nothing(store, embedder, rule_reader, afresh):
+    copy = Wordings().insult(), Action.REMOVE
+    archive = archive_with(store, embedder, rule_reader.settings(), [copy] * 30)
+    add_cases(archive, [copy] * 5, day=1)
+    let_the_bot_audit(archive, day=1)
+    assert yours(archive, afresh=afresh)["automated"] == 0
+
+
+def test_yours_is_the_communitys_own_tolerance_and_an_estimate_has_no_unsupported_share(
+    store, embedder
+):
+    archive = archive_with(store, embedder, None, decisions())
+    let_the_bot_audit(archive)
+    team = archive.settings.community[0].model_copy(update={"max_dissent": 0.07})
+    archive = replace(archive, settings=archive.settings.model_copy(update={"community": (team,)}))
+    result = GateStudy(archive, 1000).run()
+    found = result.as_json()
+    assert yours(archive)["max_dissent"] == 0.07
+    assert {each["indefensible"] for each in (found, found["all_clear"], *found["runs"])} == {None}
+    assert "unsupported" not in " ".join(result.lines()).lower()
 
 
 @pytest.mark.slow
@@ -71,6 +102,7 @@ def test_stored_decisions_cost_nothing_and_match_a_fresh_audit(store, embedder, 
     rule_reader.requests.clear()
     found = GateStudy(archive, 1000).run().as_json()
     assert (found["decisions"], rule_reader.requests) == (36, [])
-    yours = {run["gate"]: run["automated"] for run in found["runs"] if run["configured"]}
-    assert yours == {"plain": 11, "plain_by_rule": 10, "ours": 25}
+    automated = {run["gate"]: run["automated"] for run in found["runs"] if run["configured"]}
+    # Ours needs more than the first day's ten verdicts, so it acts only on the third day.
+    assert automated == {"plain": 11, "plain_by_rule": 10, "ours": 5}
     assert GateStudy(archive, 1000, afresh=True).run().as_json() == found

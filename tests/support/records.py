@@ -73,6 +73,8 @@ def _decision(case, rule="C1", **fields):
         "level": 2 if fields.get("inverse") else 1,
         "inverse": False,
         "doubts": [],
+        "holds": [],
+        "clear": False,
         "epoch": 1,
         "live": True,
     }
@@ -87,7 +89,5 @@ def _decision(case, rule="C1", **fields):
         settled=False,
         precedents=[],
         precedent_weight="low",
-        clear=False,
-        holds=[],
         **usual | fields,
     )

@@ -9,7 +9,7 @@ from bot.console.readiness import answer_of, by_promise, gauge_of
 from bot.console.trend import trend_plots
 from bot.console.visit import Visiting, redirect
 from bot.store.ledger import spent_on_day
-from bot.views.payoff import payoff_of, words_of
+from bot.views.payoff import Payoff, payoff_of, words_of
 from bot.views.status import status_of
 
 router = APIRouter()
@@ -33,9 +33,13 @@ def home(visit: Visiting, start: Annotated[int, Query(ge=0)] = 0) -> Response:
 def overview(visit: Visiting, name: str) -> Response:
     community, settings, now = visit.community(name), visit.settings, visit.now
     status = status_of(visit.session, settings, community, now)
-    payoff = visit.counted(
-        community, "payoff", lambda read: payoff_of(read, settings, community, now)
-    )
+    payoff: Payoff | None
+    if community.origin == "live":  # it reads only recent items, and must not lag behind the gate
+        payoff = payoff_of(visit.session, settings, community, now)
+    else:
+        payoff = visit.counted(
+            community, "payoff", lambda read: payoff_of(read, settings, community, now)
+        )
     plots = visit.counted(
         community, "trend", lambda read: trend_plots(read, settings, community, now)
     )

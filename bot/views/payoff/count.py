@@ -31,7 +31,14 @@ from rules import Rulebook
 MIN_AMBIGUOUS = 5  # cases, before a rule is blamed for them
 
 
-def payoff_of(session: Session, settings: Settings, community: Community, now: datetime) -> Payoff:
+def payoff_of(
+    session: Session,
+    settings: Settings,
+    community: Community,
+    now: datetime,
+    others: Collection[float] = TOLERANCES,
+) -> Payoff:
+    """At the team's own tolerance, and at `others`."""
     name, latest = community.name, find_edition(session, community.name)
     rulebook = latest.rulebook if latest else Rulebook(rules=())
     config, limits = settings.of(name), settings.gate_of(name)
@@ -40,7 +47,7 @@ def payoff_of(session: Session, settings: Settings, community: Community, now: d
     auditor = auditor_of(community) or (sample.items[-1].auditor if sample.items else None)
     is_estimate = auditor == PRECEDENT_AUDITOR
     counter = _Counter(sample, is_estimate)
-    tolerances = sorted({*TOLERANCES, limits.max_dissent})
+    tolerances = sorted({*others, limits.max_dissent})
     takes = {each: counter.take(each) for each in tolerances}
     supposed = None
     if is_estimate and not config.allow_precedent_auditor:
@@ -81,7 +88,8 @@ class _Counter:
             if Hold.HUMAN_ONLY in (*each.reasons, *each.forbidden):
                 held[Hold.HUMAN_ONLY].append(each)
             elif not each.was_put_to_gate:
-                held[Doubt.NO_ANSWER].append(each)
+                is_others = Doubt.OTHER_MODEL in each.reasons
+                held[Doubt.OTHER_MODEL if is_others else Doubt.NO_ANSWER].append(each)
             elif each.is_unwritten and not self._is_estimate:
                 unwritten.append(each)
             elif each.judged.ambiguous:

@@ -9,6 +9,7 @@ from sqlmodel import Session, col
 
 from bot.gate import Cohort, Gate, Wait
 from bot.judgement import Cell
+from bot.pipeline.adopted import adopted_limits
 from bot.pipeline.permissions import Permissions
 from bot.settings import GateSettings, Settings
 from bot.store.tables import Case, Community, Decision
@@ -80,11 +81,11 @@ class ReplaySample(Sample):
 
     def __init__(self, items: Items, settings: GateSettings, community: Community) -> None:
         super().__init__(items, settings)
-        self._ran_under = (community.gate or {}).get("settings")
+        self._ran_under = adopted_limits(community)
         self._is_dated = community.origin != "undated log"
 
     def allowed(self, tolerance: float) -> set[int]:
-        if self._at(tolerance).model_dump(mode="json") == self._ran_under:
+        if self._at(tolerance) == self._ran_under:
             return {each.case_id for each in self.items if each.was_allowed}
         return {self._put_to_gate[place].case_id for place in self._run(tolerance).automated}
 
@@ -140,7 +141,10 @@ def sample_of(
         return ReplaySample(past_decisions(session, community, permissions), limits, community)
     arrived, gate = col(Decision.arrived_at), gate_as_shown(session, settings, community)
     queued = col(Case.live).is_(True), arrived <= now
-    recent = past_decisions(session, community, permissions, *queued, most=MOST_ITEMS)
+    this_week = arrived >= now - WEEK
+    recent = past_decisions(session, community, permissions, *queued, this_week, most=MOST_ITEMS)
+    if len(recent) < FEWEST_ITEMS:
+        recent = past_decisions(session, community, permissions, *queued, most=FEWEST_ITEMS)
     if len(recent) < FORECAST_UNTIL and not gate.covered_at(limits.max_dissent):
         backfilled = ~col(Case.live), arrived < community.since, col(Case.verdict).is_not(None)
         history = past_decisions(session, community, permissions, *backfilled, most=MOST_HISTORY)
@@ -148,8 +152,7 @@ def sample_of(
             is_silent = permissions.config.mode == "silent"
             blind_share = 1 if is_silent else limits.blind_share_shut
             return ForecastSample(history, limits, blind_share, len(recent))
-    this_week = sum(each.judged.at >= now - WEEK for each in recent)
-    return LiveSample(recent[-max(this_week, FEWEST_ITEMS) :], limits, gate, now)
+    return LiveSample(recent, limits, gate, now)
 
 
 def _least_wait(gate: Gate, shut_out: Items, now: datetime) -> Wait | None:

@@ -43,7 +43,7 @@ def _in_words(weighing: Weighing, action: Action) -> str:
     if weighing.signal is Signal.MODEL:
         return f"The model was {_SURE[side]} usual."
     if weighing.signal is Signal.PRECEDENTS:
-        return f"Moderators {action}d similar items {_OFTEN[side]} others."
+        return f"Moderators {action}d similar items {_OFTEN[side]} usual."
     items = f"{counted(weighing.total, 'item')} {_SHARED[weighing.signal]}"
     return f"Moderators {action}d {weighing.agreed:,} of {items}."
 

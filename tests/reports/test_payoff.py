@@ -64,7 +64,7 @@ def test_every_item_is_in_one_part(records):
     ]
     assert rest["no_written_rule"]["count"] == records.report().unwritten.removals
     assert "a clear line to “Stay on topic”" in text_of(payoff)
-    assert "2 for other reasons" in text_of(payoff)
+    assert "Other reasons: 2." in text_of(payoff)
 
 
 def test_approvals_that_moderators_overrule_are_not_called_nearly_proven(records):

@@ -18,6 +18,7 @@ _OVERSTATED = (
     "A log overstates agreement on removals: it lists what moderators removed while browsing, but "
     "not what they read and left. So this is an upper estimate."
 )
+_SET_A_MODEL = "set a model, to have the rules read."
 _CHANGES: dict[Reason, str] = {
     Unpermitted.APPROVALS: "setting allow_approvals",
     Unpermitted.PUBLISHING: "setting allow_publishing_filtered",
@@ -122,16 +123,15 @@ def _caveat(payoff: Payoff) -> str:
 
 def _tolerances(payoff: Payoff) -> Listing:
     supposed = ", were allow_precedent_auditor on" if payoff.if_precedent_allowed else ""
-    return Listing(
-        f"By tolerance (how often moderators may disagree){supposed}",
-        [
-            Entry(
-                f"At {_tolerance(each)}{' (yours)' * (each.tolerance == payoff.take.tolerance)}:",
-                _outcome(each),
-            )
-            for each in payoff.if_precedent_allowed or payoff.tolerances
-        ],
-    )
+    takes = payoff.if_precedent_allowed or payoff.tolerances
+    entries = [
+        Entry(
+            f"At {_tolerance(each)}{' (yours)' * (each.tolerance == payoff.take.tolerance)}:",
+            _outcome(each),
+        )
+        for each in takes
+    ]
+    return Listing(f"By tolerance (how often moderators may disagree){supposed}", entries)
 
 
 def _outcome(take: Take) -> str:
@@ -181,7 +181,7 @@ def _rest(payoff: Payoff) -> Iterator[Entry]:
         text = "Moderators removed these, but no rule supports that. Next: write down their reason."
         yield _part("No written rule", rest.unwritten, text)
     if rest.held.count:
-        text = f"These go to a person. Next: {_for_held(rest.held_by_reason)}"
+        text = f"These go to a person. Next: {_for_held(payoff)}"
         yield _part("Held", rest.held, text, list(_reasons(rest.held_by_reason)))
     if unproven.count:
         yield _part("Unproven", unproven, _for_unproven(payoff))
@@ -193,16 +193,17 @@ def _part(name: str, portion: Portion, text: str, details: Sequence[str] = ()) -
 
 def _for_ambiguous(payoff: Payoff) -> str:
     if payoff.is_estimate:
-        return "Earlier decisions do not settle these. Next: set a model, to have the rules read."
+        return f"Earlier decisions do not settle these. Next: {_SET_A_MODEL}"
     title = payoff.rest.vaguest_rule
     rule = f"“{one_line(title, _LONGEST_TITLE)}”" if title else "the rules"
     return f"The rules allow either decision. Next: add examples or a clear line to {rule}."
 
 
-def _for_held(held: list[Held]) -> str:
+def _for_held(payoff: Payoff) -> str:
+    held = payoff.rest.held_by_reason
     gains = [each for each in held if each.earned and each.reason in _CHANGES]
     if not gains:
-        return "leave them so, as no setting would add any yet."
+        return _SET_A_MODEL if payoff.is_estimate else "decide them; no setting would add any yet."
     best = max(gains, key=lambda each: each.earned)
     return f"{_CHANGES[best.reason]} would add {best.earned:,}."
 
@@ -213,9 +214,9 @@ def _reasons(held: list[Held]) -> Iterator[str]:
     for each in shown:
         reason = each.reason
         words = UNPERMITTED_WORDS[reason] if isinstance(reason, Unpermitted) else in_words(reason)
-        yield f"{each.portion.count:,} because {words}."
+        yield f"{words[0].upper()}{words[1:]}: {each.portion.count:,}."
     if others := sum(each.portion.count for each in held[len(shown) :]):
-        yield f"{others:,} for other reasons."
+        yield f"Other reasons: {others:,}."
 
 
 def _for_unproven(payoff: Payoff) -> str:

@@ -159,6 +159,17 @@ def test_history_gives_a_forecast_at_its_pace_and_opens_nothing(world, blind_sha
     assert not any(each.open or each.dissent.total for each in world.standings())
 
 
+def test_a_history_too_short_to_prove_anything_forecasts_only_a_ceiling(world):
+    history_of(world, [world.wordings.insult() for _ in range(12)] + ["Football!"] * 4)
+    world.start(sections={"gate": {}}).step()
+    payoff = live(world)
+    assert payoff.take.taken.count == 0
+    assert words_of(payoff).headline == (
+        "Forecast: the bot could take up to 75.0% of the queue, "
+        f"starting in about {payoff.take.wait.days} days."
+    )
+
+
 def test_a_history_of_copies_promises_nothing(world):
     history_of(world, [world.wordings.insult()] * 40)
     world.start().step()

@@ -76,7 +76,8 @@ def _headline(payoff: Payoff) -> str:
     if taken.count:
         return f"Forecast: the bot could take {share} of the queue {_when(wait)}."
     if wait and wait.cases:
-        return f"Forecast: the bot could start to act {_when(wait)}."
+        most = _share(payoff.take.shut_out)
+        return f"Forecast: the bot could take up to {most} of the queue, starting {_when(wait)}."
     return "Forecast: the bot would take none of the queue."
 
 

@@ -15,7 +15,7 @@ def why_not(reply):
 def test_with_no_reddit_the_gate_opens_and_reversals_shut_it(api):
     assert api.earn().removals()["open"]
     assert why_not(api.start(mode="shadow").insult()) == "The bot is in shadow mode."
-    api.start(mode="enforce")
+    api.start(mode="enforce", gate={"max_reversals": 2})
     first, second = api.insult(), api.insult(proposal={"action": "remove", "rule": "Be civil"})
     assert [each["gate"]["action"] for each in (first, second)] == ["remove", "remove"]
 
@@ -39,7 +39,7 @@ def test_the_verdict_obeys_every_brake(api):
     api.earn(approvals=True).start(mode="enforce", exempt_users=["vip"], max_actions_per_hour=1)
     for fields, expected in (
         ({"has_media": True}, "media"),
-        ({"url": "https://example.com/a"}, "link"),
+        ({"url": "https://example.com/a"}, "lack a good enough record"),
         ({"author": "VIP"}, "exempt"),
         ({"author_is_moderator": True}, "a moderator wrote it"),
         ({"proposal": {"action": "approve"}}, "is the opposite"),
@@ -55,6 +55,9 @@ def test_the_verdict_obeys_every_brake(api):
     assert "self-harm" in why_not(api.submit(text, id=late["id"], reports=["suicidal"]))
     api.act(api.insult())
     assert "limit of 1 automatic" in why_not(api.insult())
+
+    api.start(mode="enforce", link_removals=False)
+    assert "a link" in why_not(api.insult(url="https://example.com/a"))
 
     api.start(mode="enforce", enforce_rules=["No advertising"], allow_approvals=True)
     assert "not listed this rule" in why_not(api.insult())

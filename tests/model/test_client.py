@@ -56,7 +56,8 @@ def in_turn(*answers):
 def test_a_finished_call_is_free_after_a_restart(model, connect):
     first = connect()
     reply = first.ask(REQUEST)
-    assert connect(first.ledger, daily_spend_cap=0, input_price=1).ask(REQUEST) == reply
+    again = connect(first.ledger, daily_spend_cap=0, input_price=1).ask(REQUEST)
+    assert (reply.reused, again) == (False, reply.model_copy(update={"reused": True}))
     assert Reply.model_validate_json(reply.model_dump_json()) == reply
     [asked] = model.requests
     assert (asked.body["store"], asked.body["top_logprobs"], asked.temperature) == (False, 20, 0)

@@ -91,6 +91,8 @@ def test_without_a_model_only_a_plain_copy_of_spam_is_removed(world):
         )
     ]
     world.step()
-    assert [state(world, item) for item in copies] == ["removed"] * 3
+    assert all(world.decisions(item)[0].clear for item in copies)
+    # The renumbered one scores lower, in a tier that has no record yet.
+    assert [state(world, item) for item in copies[:2]] == ["removed"] * 2
     assert [state(world, item) for item in warnings] == ["visible"] * 4
     assert not any(world.decisions(item)[0].clear for item in warnings)

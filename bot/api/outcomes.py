@@ -12,21 +12,23 @@ from bot.api.requests import ActionTaken, Ruling
 from bot.erasure.erase import erase_items
 from bot.items import Action
 from bot.pipeline.inputs import Verdict
-from bot.pipeline.verdicts import record_verdicts, weigh_verdict
+from bot.pipeline.people import follow_account_settings
+from bot.pipeline.verdicts import count_reversal, record_verdicts
 from bot.store.communities import lock_community
 from bot.store.gates import changing_gate
 from bot.store.references import case_id_of
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, Decision, Outcome, Source
-from bot.team import is_human_moderator
+from bot.team import may_be_human
 
 
 def record_ruling(call: Call, item_id: str, ruling: Ruling) -> None:
     call.refuse_future("decided_at", ruling.decided_at)
-    if not is_human_moderator(ruling.moderator, call.settings.of(call.community).other_bots):
+    if not may_be_human(ruling.moderator, call.settings.of(call.community).other_bots):
         raise HTTPException(
             422, "moderator: is a bot or an admin. Only the team's own people give its view."
         )
+    follow_account_settings(call.store, call.settings, call.community, call.now)
     with (
         call.store.write() as session,
         changing_gate(session, call.community, call.settings) as stored,
@@ -46,9 +48,8 @@ def record_ruling(call: Call, item_id: str, ruling: Ruling) -> None:
             return
         at = ruling.decided_at or _after_all(latest, call.now)
         before = [_ruling_on(case) for case in versions]
-        verdict = Verdict(
-            latest.item_id, ruling.action, at, ruling.moderator, rule.id if rule else reason
-        )
+        named, timed = rule.id if rule else reason, ruling.decided_at is not None
+        verdict = Verdict(latest.item_id, ruling.action, at, ruling.moderator, named, timed)
         record_verdicts(stored, rulebook, [verdict])
         for case, earlier in zip(versions, before, strict=True):
             if reason and case.verdict_at == at and case.verdict is Action.REMOVE:
@@ -86,7 +87,9 @@ def record_action(call: Call, item_id: str, taken: ActionTaken) -> Case:
         session.add(call.event(CALLER_ACTED, case, what))
         changes = stored.gate.record_action(decision.cell, decision_id=decision.id)
         stored.keep(changes, call.now)
-        weigh_verdict(stored, case, decision)  # the moderator's decision may have reached us first
+        for version in versions.values():  # a moderator's decision may have reached us first
+            if version.id >= case.id:
+                count_reversal(stored, version, decision)
         return case
 
 

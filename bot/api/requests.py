@@ -93,6 +93,8 @@ class Submission(Strict):
     url: str = Field("", max_length=4000)
     """Where a link post points. It is never fetched."""
     has_media: StrictBool = False
+    flair: str = Field("", max_length=300)
+    """A post's own flair, which the auditor reads. A comment has none."""
     context: Thread = Thread()
     author: Name | None = None
     author_flair: str = Field("", max_length=300)
@@ -107,12 +109,18 @@ class Submission(Strict):
 
     @property
     def content(self) -> Content:
-        return Content(self.kind, self.text, self.title, self.url, self.has_media)
+        return Content(self.kind, self.text, self.title, self.url, self.has_media, self.flair)
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
         if not (self.content.text.strip() or self.has_media):
             raise ValueError("needs text, a title, a url or has_media")
+        return self
+
+    @model_validator(mode="after")
+    def _has_flair_only_as_a_post(self) -> Self:
+        if self.flair and self.kind != "post":
+            raise ValueError("has flair, which only a post can have. An author's is author_flair")
         return self
 
 
@@ -126,7 +134,8 @@ class Ruling(Strict):
     reason: Label | None = None
     """For a removal: the title of the team's removal reason. It is kept, so quote no user."""
     decided_at: Time | None = None
-    """From 1970 to now, the default. With it, a late request cannot undo a newer decision."""
+    """From 1970 to now, the default. With it, a late request cannot undo a newer decision, and
+    decisions made in bulk, or before the item was sent, are kept out of the gate's evidence."""
 
 
 class ActionTaken(Strict):

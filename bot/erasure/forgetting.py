@@ -11,7 +11,7 @@ from bot.act.outbox import UNFINISHED, finish
 from bot.erasure.erase import Erased, erase_items
 from bot.errors import ModgateError
 from bot.store import Store
-from bot.store.communities import all_communities
+from bot.store.communities import all_communities, lock_community
 from bot.store.references import code_of
 from bot.store.tables import (
     Case,
@@ -25,6 +25,7 @@ from bot.store.tables import (
     WriteKind,
     WriteState,
 )
+from bot.team import Team
 
 FORMER_MODERATOR = "a former moderator"
 _NAME = re.compile(r"(?:(?:https?://)?(?:\w+\.)?reddit\.com)?/?(?:u/|user/)?([\w-]{1,64})/?")
@@ -113,7 +114,7 @@ def _rename_moderator(session: Session, name: str) -> int:
         (OutboxRow.by, True),
         (UndoRequest.by, True),
     ]
-    return sum(
+    return _forget_account(session, name) + sum(
         session.exec(
             update(column.class_)
             .where(func.lower(column) == name, condition)
@@ -121,3 +122,15 @@ def _rename_moderator(session: Session, name: str) -> int:
         ).rowcount
         for column, condition in places
     )
+
+
+def _forget_account(session: Session, name: str) -> int:
+    """Its record of how it decides. Its verdicts keep the discounts that they have."""
+    forgotten = 0
+    for community in all_communities(session):
+        session.expire(community)  # it was read before the lock was held
+        team = Team(lock_community(session, community.name).accounts)
+        if team.forget(name):
+            community.accounts = team.dump()
+            forgotten += 1
+    return forgotten

@@ -29,10 +29,11 @@ class Arrival:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A human moderator's removal or approval."""
+    """A removal or approval by an account that may be human."""
 
     item_id: str
     action: Action
     at: datetime
     by: str | None = None
     reason: str | None = None  # the title of the removal reason or rule that they named
+    timed: bool = True  # False where `at` is not known to the second, so it shows no haste

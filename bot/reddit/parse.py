@@ -10,10 +10,10 @@ from bot.errors import RedditUnavailableError
 from bot.items import AUTOMODERATOR, Content, Item, LogEntry, kind_of
 from bot.reddit import shapes
 from bot.reddit.values import Conversation, Message, Note, OwnComment, RemovalReason
+from bot.team import SITE_FILTER
 
 GARBLED = "Reddit sent a reply that cannot be read. If this lasts, check the [reddit] addresses."
 
-_SITE_FILTER = "reddit"
 _ADMINS = "Anti-Evil Operations"
 _ADMIN_CATEGORIES = frozenset(
     {"anti_evil_ops", "community_ops", "content_takedown", "copyright_takedown", "legal_operations"}
@@ -106,14 +106,14 @@ def _hidden_by(raw: shapes.Submitted) -> tuple[str | None, str | None]:
     category = raw.removed_by_category
     if category in _ADMIN_CATEGORIES or raw.removal_reason == "legal":
         return None, _ADMINS
-    name = _SITE_FILTER if raw.banned_by is True else raw.banned_by or None
+    name = SITE_FILTER if raw.banned_by is True else raw.banned_by or None
     if name is None:
-        name = {"automod_filtered": AUTOMODERATOR, "reddit": _SITE_FILTER}.get(category)
+        name = {"automod_filtered": AUTOMODERATOR, "reddit": SITE_FILTER}.get(category)
     # The site's filter may call what it holds spam; AutoModerator's `spam` action is final.
-    final = raw.removed or category == "moderator" or (raw.spam and name != _SITE_FILTER)
-    if name in (AUTOMODERATOR, _SITE_FILTER) and not final:
+    final = raw.removed or category == "moderator" or (raw.spam and name != SITE_FILTER)
+    if name in (AUTOMODERATOR, SITE_FILTER) and not final:
         return name, None
-    return None, name or (_SITE_FILTER if final else None)
+    return None, name or (SITE_FILTER if final else None)
 
 
 def _content(raw: shapes.Submitted, data: dict[str, Any]) -> Content:
@@ -127,7 +127,8 @@ def _content(raw: shapes.Submitted, data: dict[str, Any]) -> Content:
         or raw.post_hint not in ("", "self", "link")
         or bool(_INLINE_MEDIA.search(f"{body} {url}"))
     )
-    return Content(kind, body, raw.title if kind == "post" else "", url, has_media)
+    title, flair = (raw.title, raw.link_flair_text) if kind == "post" else ("", "")
+    return Content(kind, body, title, url, has_media, flair)
 
 
 def log_entry(data: dict[str, Any]) -> LogEntry:

@@ -64,6 +64,7 @@ class Submitted(BaseModel):
     edited: StrictBool | Time | None = None
     author: Text = ""
     author_flair_text: Text = ""
+    link_flair_text: Text = ""
     distinguished: Text = ""
     permalink: Text = ""
     link_id: str | None = None

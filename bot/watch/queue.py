@@ -10,6 +10,7 @@ from bot.items import Item
 from bot.pipeline.core import Pipeline
 from bot.pipeline.inputs import Arrival
 from bot.pipeline.intake import is_new, mark_departed
+from bot.pipeline.people import follow_account_settings
 from bot.reddit.client import Reddit
 from bot.reddit.values import Queue
 from bot.store.communities import lock_community, set_problem
@@ -29,7 +30,10 @@ def poll_queue(
 
     A listing that fails raises before anything is stored, so no item seems to have left.
     """
-    queue, me = reddit.queue(communities), reddit.me()
+    me = reddit.me()
+    for name in communities:
+        follow_account_settings(pipeline.store, pipeline.settings, name, now, me)
+    queue = reddit.queue(communities)
     waiting: dict[str, dict[str, Item]] = {name: {} for name in communities}
     for item in queue.items:
         if item.community in waiting and _awaits_a_person(item, me):

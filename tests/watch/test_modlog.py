@@ -6,8 +6,8 @@ import pytest
 
 from bot.items import Action
 from bot.sandbox import BOT, Fault
-from bot.store.tables import Source
-from tests.support.world import EASY_GATE
+from bot.store.tables import CaseText, Source
+from tests.support.world import EASY_GATE, NAME
 
 
 def decided_earlier(world, text, days, **removal):
@@ -17,9 +17,9 @@ def decided_earlier(world, text, days, **removal):
     return item
 
 
-def test_first_start_takes_the_log_as_precedents_and_blind_history(world):
+def test_first_start_takes_the_log_as_precedents_but_not_as_evidence(world):
     first = decided_earlier(world, "Buy now: cheap seeds", 30, reason="No advertising")
-    second = decided_earlier(world, "Buy now: cheaper seeds", 20)
+    second = decided_earlier(world, "Seeds of every kind at cheap prices, so buy now", 20)
     world.start().step()
 
     [case] = world.cases(first)
@@ -27,7 +27,7 @@ def test_first_start_takes_the_log_as_precedents_and_blind_history(world):
     assert world.decisions(first)[0].precedents == []
     assert [id for id, _ in world.decisions(second)[0].precedents] == [case.id]
     removals = world.standings()[0]
-    assert (removals.dissent.total, removals.live_blind) == (2, 0)
+    assert (removals.proposals, removals.dissent.total, removals.live_blind) == (2, 0, 0)
     assert world.site.writes("report") == []
 
 
@@ -46,10 +46,10 @@ def test_an_interrupted_backfill_is_finished_and_counted_once(world):
     world.site.faults.clear()
     world.step()
     world.step()
-    assert len(world.decisions(item)) == world.standings()[0].dissent.total == 1
+    assert len(world.decisions(item)) == world.standings()[0].proposals == 1
 
 
-@pytest.mark.parametrize("by", ["Anti-Evil Operations", "RepostSleuthBot", "our_helper", BOT])
+@pytest.mark.parametrize("by", ["Anti-Evil Operations", "Flair_Helper", "our_helper", BOT])
 def test_admins_and_bots_are_never_the_teams_view(world, by):
     world.start(mode="silent", other_bots=["Our_Helper"]).step()
     item = world.reported("Lovely roses in the front bed")
@@ -133,3 +133,72 @@ def test_decisions_made_during_downtime_are_caught_up(world):
         world.site.add_log_entry("gardening", "editflair")
     world.start(mode="silent").step(days=5)
     assert world.cases(item)[0].verdict is Action.REMOVE
+
+
+def test_ignoring_reports_is_a_decision_to_keep(world):
+    world.start(mode="silent")
+    for _ in range(5):
+        items = [world.insult() for _ in range(10)]
+        world.step()
+        world.moderate(items[:5])
+        for item in items[5:]:
+            world.clock.advance(seconds=5)
+            world.site.ignore_reports(item)
+    world.step()
+    alike = world.reported(world.site.item(items[-1]).body)
+    world.step()
+
+    [case], dissent = world.cases(items[-1]), world.standings()[0].dissent
+    assert (case.verdict, dissent.count, dissent.total) == (Action.APPROVE, 25, 50)
+    assert world.decisions(alike)[0].precedents[0][0] == case.id
+    assert world.events("gate_opened") == []
+
+
+def test_ignoring_the_reports_of_what_is_hidden_decides_nothing(world):
+    world.start(mode="silent").step()
+    before, after, filtered = world.insult(), world.insult(), world.insult()
+    world.site.automod_filter(filtered)
+    world.step()
+    world.site.ignore_reports(before)
+    world.moderate([before, after])
+    world.step()
+    world.site.ignore_reports(after)
+    world.site.ignore_reports(filtered)
+    world.step()
+
+    verdicts = [world.cases(item)[0].verdict for item in (before, after, filtered)]
+    assert verdicts == [Action.REMOVE, Action.REMOVE, None]
+    assert world.standings()[0].dissent.count == 0
+
+
+@pytest.mark.parametrize("by", ["practice_mod", "IAmNotABot", "green-thumb"])
+def test_approving_an_edit_of_what_the_bot_removed_is_a_reversal(world, by):
+    world.open_gate(mode="enforce", sections={"gate": EASY_GATE | {"max_reversals": 2}})
+    removed = [world.insult(), world.insult()]
+    world.step()
+    for item in removed:
+        assert world.events("gate_shut") == []
+        world.site.edit(item, f"{world.site.item(item).body} EDIT: why?")
+        world.clock.advance(minutes=1)
+        world.site.approve(item, by=by)
+        world.step()
+
+    assert all(world.decisions(item)[0].reversed_at for item in removed)
+    assert "reversed 2" in world.events("gate_shut")[0].reason
+
+
+def test_a_posts_flair_reaches_the_auditor(world):
+    world.site.report(world.site.post(NAME, "Seeds for sale", link_flair="Swap shop"))
+    world.start().step()
+    assert "Swap shop" in str(world.model.requests[0])
+
+
+def test_reddits_filter_is_known_of_history_as_of_a_waiting_item(world):
+    decided, waiting = world.comment("Buy now: seeds"), world.comment("Buy now: a spade")
+    for item in (decided, waiting):
+        world.site.spam_filter(item)
+    world.site.remove(decided)
+    world.start().step()
+    with world.store.read() as session:
+        texts = [session.get_one(CaseText, world.cases(item)[0].id) for item in (decided, waiting)]
+    assert [text.queued_by for text in texts] == ["reddit", "reddit"]

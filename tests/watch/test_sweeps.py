@@ -1,0 +1,117 @@
+"""Decisions made in bulk, for an author or for a branch, say little or nothing of a text."""
+
+import pytest
+
+from bot.store.tables import Discount, Source
+
+HASTY, SWEPT = Discount.HASTY, Discount.SWEPT
+
+
+def remove(world, items, seconds_each, *, polling=False, **removal):
+    for item in items:
+        world.clock.advance(seconds=seconds_each)
+        world.site.remove(item, **removal)
+        if polling:
+            world.step(seconds=1)
+    world.step()
+
+
+def discounts(world, items):
+    return [world.cases(item)[0].verdict_discount for item in items]
+
+
+def is_precedent(world, item):
+    alike = world.reported(world.site.item(item).body)
+    world.step()
+    return world.cases(item)[0].id in dict(world.decisions(alike)[0].precedents)
+
+
+def disagreements(world, items):
+    return [d for item in items for d in world.decisions(item, Source.MODERATOR) if d.current]
+
+
+@pytest.mark.parametrize("seconds_each", [0, 15])
+def test_clearing_out_a_banned_user_is_no_dissent_and_no_precedent(world, seconds_each):
+    world.start(mode="silent").live_round(5, approvals=True)
+    items = [world.comment(world.wordings.advice(), author="banned") for _ in range(25)]
+    remove(world, items, seconds_each)
+
+    assert discounts(world, items) == [SWEPT] * 25
+    assert [standing.dissent.count for standing in world.standings()[:2]] == [0, 0]
+    assert [world.decisions(item) for item in items] == [[]] * 25
+    assert not is_precedent(world, items[0])
+
+
+def test_the_start_of_a_sweep_is_taken_back_when_it_proves_to_be_one(world):
+    items = [world.advice(author="banned") for _ in range(4)]
+    world.start(mode="silent").step()
+    remove(world, items[:3], 20, polling=True)
+    assert (world.standings()[1].dissent.count, len(disagreements(world, items))) == (3, 3)
+    assert is_precedent(world, items[0])
+    remove(world, items[3:], 20)
+
+    assert discounts(world, items) == [SWEPT] * 4
+    assert (world.standings()[1].dissent.total, disagreements(world, items)) == (0, [])
+    assert not is_precedent(world, items[0])
+
+
+def test_one_authors_removals_over_a_longer_time_are_no_sweep(world):
+    items = [world.insult(author="regular") for _ in range(4)]
+    world.start(mode="silent").step()
+    remove(world, items, 201)
+    assert discounts(world, items) == [None] * 4
+
+
+def test_naming_a_rule_speaks_of_the_text_even_if_it_comes_later(world):
+    items = [world.insult(author="banned") for _ in range(4)]
+    world.start(mode="silent").step()
+    remove(world, items[:1], 20, reason="Be civil")
+    remove(world, items[1:], 20)
+    assert discounts(world, items) == [None, SWEPT, SWEPT, SWEPT]
+    world.site.give_reason(items[1], "Be civil")
+    world.step()
+
+    assert discounts(world, items) == [None, None, SWEPT, SWEPT]
+    assert (world.standings()[0].dissent.total, is_precedent(world, items[1])) == (2, True)
+
+
+def test_one_reason_given_to_many_at_once_is_still_a_sweep_but_can_be_disputed(world):
+    items = [world.advice(author="banned") for _ in range(5)]
+    world.start(mode="silent").step()
+    remove(world, items, 0, reason="Be civil")
+    assert discounts(world, items) == [None, None, SWEPT, SWEPT, SWEPT]
+    assert len(disagreements(world, items)) == 5
+
+
+def test_a_burst_that_takes_a_branch_is_a_sweep(world):
+    branch = [world.insult()]
+    for _ in range(2):
+        branch.append(world.comment(world.wordings.advice(), parent=branch[-1]))
+    world.start(mode="silent").step()
+    remove(world, branch, 1)
+    assert discounts(world, branch) == [SWEPT] * 3
+    assert world.standings()[0].dissent.total == 0
+
+
+@pytest.mark.parametrize(
+    ("seconds_each", "expected"),
+    [(0, [None, None, *[HASTY] * 4]), (1, [None, None, *[HASTY] * 4]), (2, [None] * 6)],
+)
+def test_only_the_first_two_of_a_burst_are_evidence_but_all_are_precedents(
+    world, seconds_each, expected
+):
+    items = [world.insult() for _ in range(6)]
+    world.start(mode="silent").step()
+    remove(world, items, seconds_each)
+    assert discounts(world, items) == expected
+    assert world.standings()[0].dissent.total == expected.count(None)
+    assert is_precedent(world, items[-1])
+
+
+def test_moderators_who_work_side_by_side_are_not_hasty(world):
+    items = [world.insult() for _ in range(4)]
+    world.start(mode="silent").step()
+    for item, name in zip(items, ("ann", "bo", "ann", "bo"), strict=True):
+        world.site.remove(item, by=name)
+    world.step()
+    assert discounts(world, items) == [None] * 4

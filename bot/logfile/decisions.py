@@ -17,6 +17,7 @@ from bot.logfile.problems import LogError, quoted
 from bot.logfile.records import read_records
 from bot.logfile.times import read_times
 from bot.settings import community_name
+from bot.team import SITE_FILTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,9 @@ class Row:
     at: datetime | None  # of the decision, in UTC
     automod_reason: str | None  # None unless AutoModerator removed it; "" if it gave no reason
     permalink: str
+    moderator: str | None = None  # who made the `human` decision
+    author: str | None = None
+    queued_by: str = ""  # Reddit's own filter, where it held the item
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +44,29 @@ class Log:
     dated: bool  # every row has a time; otherwise none has
     community: str | None  # lower case, without r/
 
+    @property
+    def timed(self) -> bool:
+        """Whether its times go down to the second."""
+        return any(row.at and row.at.second for row in self.rows)
+
 
 def read_log(
     path: Path,
     columns: Mapping[str, str] = MappingProxyType({}),
     bots: Collection[str] = (),
     community: str | None = None,
+    people: Collection[str] = (),
 ) -> Log:
     """Read a log, or raise a ModgateError that names the fault and the fix.
 
     `columns` maps a field to the column that holds it, `bots` names more accounts that are not
-    people, and `community` picks one subreddit out of a mixed log.
+    people, and `community` picks one subreddit out of a mixed log. `people` are not bots, whatever
+    their names suggest.
     """
     skipped: Counter[Skip] = Counter()
     try:
         records = read_records(path, Columns(columns))
-        entries, community = _entries(records, bots, community, skipped)
+        entries, community = _entries(records, tuple(bots), tuple(people), community, skipped)
         dated = _put_in_order(entries)
         rows = list(_rows(entries, skipped))
         if not rows:
@@ -76,7 +87,8 @@ def read_log(
 
 def _entries(
     records: Iterable[Record | None],
-    bots: Collection[str],
+    bots: tuple[str, ...],
+    people: tuple[str, ...],
     community: str | None,
     skipped: Counter[Skip],
 ) -> tuple[list[Entry], str | None]:
@@ -90,7 +102,7 @@ def _entries(
         if name := str(community_name(record.values.get("community", ""))):
             named[name] += 1
         is_other = chosen and name and name != chosen
-        entry = Skip.OTHER_COMMUNITY if is_other else read_entry(record, bots)
+        entry = Skip.OTHER_COMMUNITY if is_other else read_entry(record, bots, people)
         if isinstance(entry, Skip):
             skipped[entry] += 1
         else:
@@ -134,6 +146,8 @@ def _histories(entries: list[Entry]) -> list[list[int]]:
     for position, entry in enumerate(entries):
         # Reddit's ids are sure. Others may be reused, so different text is a different item.
         content = None if entry.from_reddit else entry.content
+        if content and content.flair:
+            content = replace(content, flair="")  # moderators change it
         if content is None and entry.id in latest:
             history = latest[entry.id]
         else:
@@ -146,12 +160,13 @@ def _rows(entries: list[Entry], skipped: Counter[Skip]) -> Iterator[Row]:
     rows: dict[int, Row] = {}
     for history in _histories(entries):
         outcome = _outcome(entries, history)
+        skipped.update(Skip.NOT_THE_TEAM for at in history if entries[at].by_outsider)
+        others = [at for at in history if not entries[at].by_outsider]
         if isinstance(outcome, Skip):
-            skipped[outcome] += len(history)
-            continue
-        rows[outcome[0]] = outcome[1]
-        if len(history) > 1:
-            skipped[Skip.SAME_ITEM] += len(history) - 1
+            skipped.update(outcome for _ in others)
+        else:
+            rows[outcome[0]] = outcome[1]
+            skipped.update(Skip.SAME_ITEM for _ in others[1:])
 
     taken = {row.id for row in rows.values()}
     uses: Counter[str] = Counter()
@@ -168,8 +183,17 @@ def _rows(entries: list[Entry], skipped: Counter[Skip]) -> Iterator[Row]:
 def _outcome(entries: list[Entry], history: list[int]) -> tuple[int, Row] | Skip:
     """One item's row, and the position of the entry that decided it."""
     deciding = human = rule = automod_reason = None
+    is_hidden, queued_by = False, ""
     for position in history:
         entry = entries[position]
+        if entry.by_outsider:
+            is_hidden = True
+            queued_by = SITE_FILTER if entry.moderator == SITE_FILTER else queued_by
+            continue
+        if entry.ignores_reports and is_hidden:
+            continue
+        if entry.human or entry.automod_reason is not None:
+            is_hidden = entry.human is not Action.APPROVE
         if entry.human or (entry.automod_reason is not None and not human):
             deciding, human = position, entry.human
         if entry.automod_reason is not None:
@@ -193,4 +217,7 @@ def _outcome(entries: list[Entry], history: list[int]) -> tuple[int, Row] | Skip
         at=decision.at,
         automod_reason=automod_reason,
         permalink=decision.permalink or source.permalink,
+        moderator=(human and decision.moderator) or None,
+        author=next((entries[at].author for at in history if entries[at].author), None),
+        queued_by=queued_by,
     )

@@ -1,7 +1,6 @@
 """What one record says: who did what, to which words."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -10,8 +9,8 @@ from functools import lru_cache
 from bot.items import AUTOMODERATOR, Action, Content, Context, kind_of
 from bot.logfile.fields import Record
 from bot.logfile.problems import LogError, quoted
-from bot.logfile.words import DECISIONS, REMOVAL_REASON, is_known_action, word_of
-from bot.team import is_human_moderator
+from bot.logfile.words import DECISIONS, IGNORING, REMOVAL_REASON, is_known_action, word_of
+from bot.team import account_key, is_human_moderator, may_be_human
 from rules import Kind
 
 _KINDS: dict[str, Kind] = {
@@ -45,7 +44,7 @@ class Skip(StrEnum):
 
 @dataclass(slots=True)
 class Entry:
-    """A decision, an AutoModerator removal or a removal reason."""
+    """A decision, a removal by a filter or a bot, or a removal reason."""
 
     place: str
     from_reddit: bool
@@ -57,10 +56,14 @@ class Entry:
     automod_reason: str | None
     permalink: str
     time: str
+    moderator: str
+    author: str
+    ignores_reports: bool
+    by_outsider: bool  # a removal by Reddit or another bot, which only says that it was hidden
     at: datetime | None = None
 
 
-def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
+def read_entry(record: Record, bots: tuple[str, ...], people: tuple[str, ...]) -> Entry | Skip:
     word = word_of(_given(record, "action"))
     # Reddit keeps adding actions, but its words for a decision are known.
     if word and not record.from_reddit and not is_known_action(word):
@@ -71,7 +74,8 @@ def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
     human = DECISIONS.get(word)
     rule = _given(record, "rule")
     automod_reason = _given(record, "automod_reason") or None
-    moderator = _given(record, "moderator").removeprefix("/").removeprefix("u/")
+    moderator = _name(record, "moderator")
+    by_outsider = False
     # A blank is an unnamed teammate in a team's own sheet, but never in Reddit's log.
     names_its_author = moderator or (record.from_reddit and "moderator" in record.values)
 
@@ -88,8 +92,10 @@ def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
             "" if word_of(details) in DECISIONS else details or rule
         )
         human, rule = None, ""
-    elif word and names_its_author and not _is_human(moderator, tuple(bots)):
-        return Skip.NOT_THE_TEAM
+    elif word and names_its_author and not _is_of_the_team(moderator, bots, people):
+        if not (record.from_reddit and human is Action.REMOVE):
+            return Skip.NOT_THE_TEAM
+        human, rule, automod_reason, by_outsider = None, "", None, True
 
     content, context, permalink = _item(record, word)
     return Entry(
@@ -103,10 +109,21 @@ def read_entry(record: Record, bots: Collection[str]) -> Entry | Skip:
         automod_reason=automod_reason,
         permalink=permalink,
         time=_time(record),
+        moderator=moderator,
+        author=_name(record, "author") if _text(record, "author") else "",
+        ignores_reports=word in IGNORING,
+        by_outsider=by_outsider,
     )
 
 
-_is_human = lru_cache(maxsize=1024)(is_human_moderator)
+@lru_cache(maxsize=1024)
+def _is_of_the_team(name: str, bots: tuple[str, ...], people: tuple[str, ...]) -> bool:
+    is_listed = account_key(name) in map(account_key, people)
+    return may_be_human(name, bots) if is_listed else is_human_moderator(name, bots)
+
+
+def _name(record: Record, field: str) -> str:
+    return _given(record, field).removeprefix("/").removeprefix("u/")
 
 
 def _given(record: Record, field: str) -> str:
@@ -164,5 +181,6 @@ def _item(record: Record, action: str) -> tuple[Content | None, Context, str]:
         post, permalink, title, url = post or title, permalink or url, "", ""
     elif permalink and url.endswith(permalink):  # a text post points at itself
         url = ""
-    content = Content(kind, body, title, url) if body or title else None
+    flair = _given(record, "flair") if kind == "post" else ""
+    content = Content(kind, body, title, url, flair=flair) if body or title else None
     return content, Context(post, parent) if post or parent else _NO_CONTEXT, permalink

@@ -22,6 +22,8 @@ _NAMES = {
     "time": ("time", "decided_at", "created_utc", "timestamp", "datetime", "created_at", "created"),
     "date": ("date",),
     "moderator": ("moderator", "mod", "mod_name", "moderator_name"),
+    "author": ("author", "target_author", "author_name", "username", "user_name"),
+    "flair": ("flair", "link_flair_text", "post_flair", "link_flair", "flair_text"),
     "permalink": ("permalink", "target_permalink"),
     "automod_reason": ("automod_reason",),
     "community": ("community", "subreddit", "subreddit_name_prefixed"),

@@ -7,6 +7,8 @@ from bot.items import LOGGED_ACTIONS, Action
 from bot.logfile.fields import squeezed
 
 REMOVAL_REASON = "addremovalreason"
+# A decision to keep the item, unless it is hidden.
+IGNORING = frozenset({"ignorereports", "ignoredreports", "reportsignored", "ignorereport"})
 
 _REMOVALS = (
     *("remove", "removed", "removal", "reject", "rejected", "removepost", "spampost"),
@@ -19,7 +21,7 @@ _APPROVALS = (
 DECISIONS = (
     LOGGED_ACTIONS
     | dict.fromkeys(_REMOVALS, Action.REMOVE)
-    | dict.fromkeys(_APPROVALS, Action.APPROVE)
+    | dict.fromkeys((*_APPROVALS, *IGNORING), Action.APPROVE)
 )
 # Things that moderators do besides deciding on an item.
 _OTHER_ACTION = re.compile(

@@ -18,6 +18,7 @@ from bot.logfile import Log, Row
 from bot.pipeline.auditors import auditor_for
 from bot.pipeline.core import Pipeline
 from bot.pipeline.inputs import Arrival, Verdict
+from bot.pipeline.people import follow_account_settings
 from bot.precedents.embedding import Embedder
 from bot.replay.foresight import Foresight, fetch_ahead
 from bot.replay.workspace import workspace
@@ -77,13 +78,16 @@ def replayed(
         embedder = Embedder(settings.precedents.embedding_model)
         pipeline = Pipeline(settings, store, embedder, auditor)
         pipeline.terms(community, times[0])
-        rows = list(zip(log.rows, times, strict=True))
+        follow_account_settings(store, settings, community, times[0])
+        timed = log.timed
+        rows = [(row, at, timed) for row, at in zip(log.rows, times, strict=True)]
 
         def rehearse(foresight: Foresight) -> None:
             with workspace(None, None) as spare:
                 _begin(spare, log, sources, community, identity, times)
                 twin = Pipeline(settings, spare, embedder, auditor)
                 twin.terms(community, times[0])
+                follow_account_settings(spare, settings, community, times[0])
                 _feed(twin, community, rows, 0, lambda rows: None, audit, foresight.note)
 
         try:
@@ -100,7 +104,7 @@ def replayed(
 def _feed(
     pipeline: Pipeline,
     name: str,
-    rows: list[tuple[Row, datetime]],
+    rows: list[tuple[Row, datetime, bool]],
     start: int,
     advance: Advance,
     audit: bool,
@@ -111,10 +115,10 @@ def _feed(
 
     def prepare(first: int) -> tuple[list[Arrival], list[Verdict], dict[str, bytes]]:
         chunk = rows[first : first + max(smallest, min(first // 4, _LARGEST_CHUNK))]
-        arrivals = [_arrival(row, at, audit) for row, at in chunk]
+        arrivals = [_arrival(row, at, audit) for row, at, _ in chunk]
         verdicts = [
-            Verdict(row.id, row.human, at + _TICK / 2, reason=row.rule)
-            for row, at in chunk
+            Verdict(row.id, row.human, at + _TICK / 2, row.moderator, row.rule, timed)
+            for row, at, timed in chunk
             if row.human
         ]
         return arrivals, verdicts, pipeline.fingerprint(arrivals)
@@ -145,6 +149,8 @@ def _arrival(row: Row, at: datetime, audit: bool) -> Arrival:
         live=row.human is not None,
         propose=audit and row.human is not None,
         automod_reason=row.automod_reason if audit else None,
+        queued_by=row.queued_by,
+        author=row.author,
         post_id=f"t3_{post[1]}" if post and row.content.kind == "comment" else None,
     )
 
@@ -161,7 +167,8 @@ def _times(log: Log) -> list[datetime]:
 def _identity(settings: Settings, log: Log, sources: Sequence[Source], community: str) -> str:
     """Changes with anything that would change the result."""
     model = (model_basis(settings.model), settings.model.base_url)
-    team = settings.of(community).human_only_rules
+    own = settings.of(community)
+    team = own.human_only_rules, own.people, own.other_bots
     terms = (settings.gate_of(community), settings.precedents, team, score.VERSION)
     digest = hashlib.sha256(repr((community, model, terms, sources)).encode())
     for row in log.rows:

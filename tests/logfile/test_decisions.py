@@ -19,6 +19,7 @@ def entry(action, mod="ann", second=0, **fields):
 
 FILTERED = entry("removecomment", "AutoModerator", details="Word list")
 REASON = entry("addremovalreason", second=2, description="Be civil")
+IGNORED = entry("ignorereports", second=1)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,10 @@ REASON = entry("addremovalreason", second=2, description="Be civil")
         ([entry("spamcomment", details="confirm_spam")], (REMOVE, None, None)),
         ([entry("approvecomment", "bo", 1), entry("removecomment")], (APPROVE, None, None)),
         ([entry("approvecomment", "bo"), entry("removecomment")], (APPROVE, None, None)),
+        ([IGNORED], (APPROVE, None, None)),
+        ([IGNORED, entry("removecomment")], (REMOVE, None, None)),
+        ([entry("removecomment", second=2), IGNORED], (REMOVE, None, None)),
+        ([IGNORED, FILTERED], (None, None, "Word list")),
         ([FILTERED], (None, None, "Word list")),
         ([FILTERED | {"details": "remove"}], (None, None, "")),
         ([entry("approvecomment", second=1), FILTERED], (APPROVE, None, "Word list")),
@@ -113,3 +118,31 @@ def test_a_mixed_log_needs_a_choice_of_community(read, refusal):
     log = read(entries, community="r/DIY")
     assert [(row.id, row.content.kind) for row in log.rows] == [("t3_b", "post")]
     assert (log.community, log.skipped) == ("diy", {"from another subreddit": 1})
+
+
+@pytest.mark.parametrize("by", ["reddit", "Anti-Evil Operations", "SpamBot"])
+def test_ignoring_the_reports_of_what_others_hid_is_no_decision(read, by):
+    log = read([entry("approvelink", target_fullname="t3_b"), IGNORED, entry("removecomment", by)])
+    assert [row.id for row in log.rows] == ["t3_b"]
+    assert log.skipped == {"done by Reddit or another bot": 1, "not a removal or approval": 1}
+
+
+def test_a_row_has_its_author_its_moderator_and_reddits_filter(read):
+    approval = entry("approvecomment", second=1, target_author="[deleted]")
+    (row,) = read([approval, entry("removecomment", "reddit", target_author="cy")]).rows
+    assert (row.moderator, row.author, row.queued_by) == ("ann", "cy", "reddit")
+
+
+def test_only_a_post_has_flair_and_changing_it_makes_no_other_item(read):
+    comment, post = read(
+        "id,text,action,kind,Author,Post Flair\n1,a,keep,post,u/cy,Help\n"
+        "2,b,Ignore reports,comment,,Help\n1,a,remove,post,u/cy,Solved\n"
+    ).rows
+    assert (post.content.flair, post.author, post.human) == ("Solved", "cy", REMOVE)
+    assert (comment.content.flair, comment.author, comment.human) == ("", None, APPROVE)
+
+
+def test_a_person_with_a_bots_name_is_read_once_the_team_says_so(read):
+    entries = [entry("removecomment", "IAmNotABot"), entry("removelink", target_fullname="t3_b")]
+    assert len(read(entries).rows) == 1
+    assert len(read(entries, people=["iamnotabot"]).rows) == 2

@@ -1,15 +1,17 @@
 """Try each thing that the settings name, without writing to Reddit, and say what was found."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import rules
 from bot.checks.access import missing_access, needed_permissions
+from bot.checks.people import who_counts
 from bot.errors import ModgateError
 from bot.plural import counted
 from bot.settings import CommunitySettings, Settings
+from bot.team import Team
 
 if TYPE_CHECKING:
     from bot.reddit.client import Reddit
@@ -25,10 +27,22 @@ class Finding:
     detail: str
 
 
+@dataclass(slots=True)
+class _Accounts:
+    """What the checks of Reddit and of the store learn of who decides, by community."""
+
+    me: str | None = None
+    moderators: dict[str, list[str]] = field(default_factory=dict)
+    stored: dict[str, Team] = field(default_factory=dict)
+
+
 def findings(settings: Settings) -> Iterator[Finding]:
     """Each as soon as it is known. One failure hides only what depends on it."""
-    yield from _reddit(settings)
-    yield from _attempt("Store", partial(_store, settings))
+    accounts = _Accounts()
+    yield from _reddit(settings, accounts)
+    yield from _attempt("Store", partial(_store, settings, accounts))
+    for name in sorted(accounts.stored.keys() | accounts.moderators.keys()):
+        yield from _attempt(f"r/{name}", partial(_people, settings, name, accounts))
     yield from _attempt("Embedding", partial(_embedding, settings))
     yield from _attempt("Model", partial(_model, settings))
 
@@ -41,7 +55,7 @@ def _attempt(subject: str, check: Callable[[], Results]) -> Iterator[Finding]:
         yield Finding(subject, "failed", str(error))
 
 
-def _reddit(settings: Settings) -> Iterator[Finding]:
+def _reddit(settings: Settings, accounts: _Accounts) -> Iterator[Finding]:
     if settings.reddit is None:
         yield Finding(
             "Reddit",
@@ -54,7 +68,8 @@ def _reddit(settings: Settings) -> Iterator[Finding]:
 
     try:
         reddit = Reddit(settings.reddit)
-        yield Finding("Reddit", "ok", f"Logged in as u/{reddit.me()}.")
+        accounts.me = reddit.me()
+        yield Finding("Reddit", "ok", f"Logged in as u/{accounts.me}.")
     except ModgateError as error:
         yield Finding("Reddit", "failed", str(error))
         return
@@ -63,7 +78,7 @@ def _reddit(settings: Settings) -> Iterator[Finding]:
         yield Finding("Reddit", "failed", "No community is set. Add [[community]] with a name.")
     for community in settings.community:
         subject = f"r/{community.name}"
-        access = list(_attempt(subject, partial(_access, reddit, community)))
+        access = list(_attempt(subject, partial(_access, reddit, community, accounts)))
         yield from access
         # A community that cannot be read at all fails both checks in the same words.
         pages = _attempt(subject, partial(_rules, reddit, community))
@@ -78,8 +93,10 @@ def _scopes(reddit: "Reddit") -> Results:
         yield "ok", "The login has every scope."
 
 
-def _access(reddit: "Reddit", community: CommunitySettings) -> Results:
-    problems = missing_access(reddit, community, reddit.moderators(community.name))
+def _access(reddit: "Reddit", community: CommunitySettings, accounts: _Accounts) -> Results:
+    moderators = reddit.moderators(community.name)
+    accounts.moderators[community.name] = list(moderators)
+    problems = missing_access(reddit, community, moderators)
     for problem in problems:
         yield "failed", problem
     if not problems:
@@ -131,11 +148,19 @@ def _mode(settings: Settings, community: CommunitySettings) -> Results:
         )
 
 
-def _store(settings: Settings) -> Results:
+def _store(settings: Settings, accounts: _Accounts) -> Results:
     from bot.store import Store
+    from bot.store.communities import all_communities
 
-    with Store.open(settings) as store:
+    with Store.open(settings) as store, store.read() as session:
+        accounts.stored = {each.name: Team(each.accounts) for each in all_communities(session)}
         yield "ok", f"Opened {store.path or 'the PostgreSQL database'}."
+
+
+def _people(settings: Settings, name: str, accounts: _Accounts) -> Results:
+    team = accounts.stored.get(name) or Team({})
+    team.mark(settings, name, accounts.me)
+    yield from who_counts(team, accounts.moderators.get(name, ()))
 
 
 def _embedding(settings: Settings) -> Results:

@@ -12,7 +12,17 @@ from starlette.exceptions import HTTPException
 from bot.api.app import api_app
 from bot.console.counting import Counter
 from bot.console.guard import Guard
-from bot.console.pages import cases, controls, drafts, overview, reports, review, rules, sign_in
+from bot.console.pages import (
+    cases,
+    controls,
+    drafts,
+    overview,
+    people,
+    reports,
+    review,
+    rules,
+    sign_in,
+)
 from bot.console.rendering import load_templates, render
 from bot.console.trials import Trials
 from bot.console.visit import Console, SignInNeededError, signed_in
@@ -43,7 +53,7 @@ def create_app(
     app.add_api_route("/healthz", _healthz)
     app.mount("/api", api)
     app.include_router(sign_in.router)
-    for part in (overview, cases, review, rules, drafts, reports, controls):
+    for part in (overview, cases, review, rules, drafts, reports, controls, people):
         app.include_router(part.router, dependencies=[signed_in])
     # Last, so that a stranger cannot tell which pages exist.
     app.add_api_route("/{path:path}", _not_found, methods=["GET", "POST"], dependencies=[signed_in])

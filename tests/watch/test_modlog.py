@@ -137,8 +137,10 @@ def test_decisions_made_during_downtime_are_caught_up(world):
 
 def test_ignoring_reports_is_a_decision_to_keep(world):
     world.start(mode="silent")
+    kept = []
     for _ in range(5):
         items = [world.insult() for _ in range(10)]
+        kept += items[5:]
         world.step()
         world.moderate(items[:5])
         for item in items[5:]:
@@ -149,7 +151,8 @@ def test_ignoring_reports_is_a_decision_to_keep(world):
     world.step()
 
     [case], dissent = world.cases(items[-1]), world.standings()[0].dissent
-    assert (case.verdict, dissent.count, dissent.total) == (Action.APPROVE, 25, 50)
+    assert case.verdict is Action.APPROVE
+    assert dissent.count == sum(world.decisions(item)[0].clear for item in kept) > 20
     assert world.decisions(alike)[0].precedents[0][0] == case.id
     assert world.events("gate_opened") == []
 

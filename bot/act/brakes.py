@@ -11,6 +11,7 @@ from bot.items import Action, Item
 from bot.judgement import PRECEDENT_AUDITOR, Doubt, Hold
 from bot.settings import CommunitySettings, Settings
 from bot.store.gates import gate_of
+from bot.store.lost_writes import has_lost_verdict
 from bot.store.tables import (
     Case,
     Community,
@@ -31,6 +32,9 @@ NOT_WAITING = "The item no longer awaits a moderator."
 REAUDITED = "The item was audited again."
 UNHEARD = "commands"  # the community's problem while Reddit refuses to show its modmail
 SILENT = "The bot is in silent mode."
+_LOG_BEHIND = "The bot has not caught up with the mod log, which might shut the gate."
+# How long after the log was last read, and at least four polls, an audit may still be acted on.
+_LOG_FRESH = timedelta(minutes=5)
 
 
 def why_not_write(config: CommunitySettings, case: Case, decision: Decision) -> str | None:
@@ -83,7 +87,7 @@ def why_not_act(turn: Turn, item: Item, account: str) -> str | None:
     ) or _first(
         (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
         (_clears_teams_report(turn, item, account), "Approving would clear a moderator's report."),
-        (_had_its_turn(turn), "The bot has acted on this item before."),
+        (_had_its_turn(turn, account), "The bot has acted on this item before."),
     )
 
 
@@ -105,7 +109,8 @@ def why_not_permitted(
     return why_not_enforce(config, decision) or _first(
         (community.paused_by is not None, "The bot is paused."),
         (UNHEARD in community.problems, "The bot cannot read modmail, so it might miss a pause."),
-        (not is_current, "The rules or the model changed after this audit."),
+        (_is_log_behind(settings, community, decision.at), _LOG_BEHIND),
+        (not is_current, "The rules, the model or the gate changed after this audit."),
         (decision.has_link and links_held, _held(Hold.LINK)),
         (not permit.open, permit.reason),
         (approves and not config.allow_approvals, "The team has not permitted approvals."),
@@ -159,6 +164,15 @@ def _follows_edit(at: datetime, edited_at: datetime | None) -> bool:
     return edited_at is None or at >= edited_at.replace(microsecond=0)
 
 
+def _is_log_behind(settings: Settings, community: Community, at: datetime) -> bool:
+    """A store that was restored from a backup looks like this until a bot has read the log."""
+    is_watched = settings.reddit and any(each.name == community.name for each in settings.community)
+    if not is_watched or community.log_checked_at is None:
+        return False
+    polls = timedelta(seconds=4 * settings.watch.poll_seconds)
+    return at - community.log_checked_at > max(_LOG_FRESH, polls)
+
+
 def _is_decided(turn: Turn, item: Item, account: str) -> bool:
     # A filter that holds an approved item again wipes the approval from it, but not from the log.
     return is_approved_as_it_reads(item, (account, *turn.config.other_bots)) or any(
@@ -173,8 +187,10 @@ def _clears_teams_report(turn: Turn, item: Item, account: str) -> bool:
     )
 
 
-def _had_its_turn(turn: Turn) -> bool:
-    """One action for each text, and none on an item where one was taken back."""
+def _had_its_turn(turn: Turn, account: str) -> bool:
+    """One action for each text, and none on an item where one was taken back, or may have been."""
+    if has_lost_verdict(turn.session, turn.item_id, account):
+        return True
     for row in rows_on(turn.session, turn.item_id):
         if row.kind in (*UNDOINGS, WriteKind.RESTORE):
             return True

@@ -20,6 +20,7 @@ from bot.store.communities import ensure_community, lock_community, set_problem
 from bot.store.rulebooks import Edition, find_edition, save_rules
 from bot.watch.modlog import LogFollower
 from bot.watch.queue import poll_queue
+from bot.watch.restores import RestoreCheck
 from rules import RulesError, Source
 
 log = structlog.get_logger()
@@ -43,6 +44,7 @@ class Watcher:
         self._store = pipeline.store
         self._settings = pipeline.settings
         self._log = LogFollower(reddit, pipeline)
+        self._restores = RestoreCheck(reddit, self._store, self._settings)
         self._names = [community.name for community in self._settings.community]
         self._refreshed: dict[str, datetime] = {}
         self._due = dict.fromkeys(self._names, _NEVER)
@@ -51,7 +53,7 @@ class Watcher:
         self._rule_failures: Counter[str] = Counter()
         self._warned: dict[tuple[str, str], list[str]] = {}
         self.ready: list[str] = []  # with access, rules and a backfilled log
-        self.polled: set[str] = set()  # whose queue and log the last poll read
+        self.polled: set[str] = set()  # whose queue and log the last poll read and checked
         self.outdated: set[str] = set()  # whose rules may have changed since they were last read
         self.blocked: dict[str, str] = {}  # community -> why it cannot be watched
 
@@ -98,7 +100,6 @@ class Watcher:
         awake = [name for name in self.ready if name not in resting]
         answered = [*poll_queue(self._reddit, self._pipeline, awake, now), *resting]
         entries = self._log.follow(answered)
-        self.polled = set(answered)
         for entry in entries:
             if entry.kind in _RULE_CHANGES and entry.id not in self._seen_entries:
                 soonest = self._refreshed[entry.community] + _RULE_CHANGES[entry.kind]
@@ -106,6 +107,7 @@ class Watcher:
                 if soonest <= now:
                     self.outdated.add(entry.community)
         self._seen_entries = {entry.id for entry in entries}
+        self.polled = self._restores.account_for(answered, now)
 
     def _warn_once(self, name: str, part: str, lines: list[str]) -> None:
         for line in lines:

@@ -1,16 +1,19 @@
 """Score decisions, relate cases, and start each gate again on evidence that is sound."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from sqlmodel.sql.sqltypes import AutoString
+from sqlmodel.sql.sqltypes import AutoString, UTCDateTime
 
 revision = "0002"
 down_revision = "0001"
 
 _JSON = sa.JSON(none_as_null=True)
 _WORD = sa.String(32)
+_RESTARTED = "The bot was upgraded, and now asks more of its evidence."
+_ACTIONS = {"remove": "Removals", "approve": "Approvals"}
 
 
 def upgrade() -> None:
@@ -18,6 +21,8 @@ def upgrade() -> None:
     _add("cases", _WORD, None, "verdict_discount")
     _add("cases", sa.Boolean(), sa.false(), "tried")
     _add("community", _JSON, "{}", "voided", "answering", "accounts")
+    _add("community", UTCDateTime(), None, "log_checked_at")
+    _add("community", sa.Integer(), "0", "log_checked_through")
     _add("decision", AutoString(), "comment", "kind")
     _add("decision", sa.Boolean(), sa.false(), "has_link")
     _add("decision", sa.Float(), None, "score")
@@ -35,6 +40,10 @@ def upgrade() -> None:
     # A reply that no stored audit asked for was made for a trial.
     op.execute(
         "UPDATE cases SET tried = TRUE WHERE id IN (SELECT case_id FROM model_call WHERE unfiled)"
+    )
+    op.execute(
+        "UPDATE community SET log_checked_at = last_poll_at, "
+        "log_checked_through = (SELECT COALESCE(MAX(id), 0) FROM log_row)"
     )
     _release_links()
     _restart_gates()
@@ -65,6 +74,8 @@ def _restart_gates() -> None:
     community = sa.table("community", sa.column("name"), sa.column("epoch"), *documents)
     connection = op.get_bind()
     for name, epoch, gate, _ in connection.execute(community.select()).all():
+        if gate:
+            _record_restart(name, gate["records"])
         connection.execute(
             community.update()
             .where(community.c.name == name)
@@ -74,6 +85,18 @@ def _restart_gates() -> None:
                 gate=gate and {"records": _failures(gate["records"])},
             )
         )
+
+
+def _record_restart(community: str, records: list[dict[str, Any]]) -> None:
+    """The bot tells moderators of these events when it next runs."""
+    was_open = {record["cohort"]["action"] for record in records if record["open"]}
+    subjects = [f"{words} across the community" for a, words in _ACTIONS.items() if a in was_open]
+    events = [("upgraded", ""), *(("gate_shut", subject) for subject in subjects)]
+    common = {"community": community, "by": "modgate", "reason": _RESTARTED}
+    columns = (sa.column(name, AutoString()) for name in (*common, "kind", "subject"))
+    table = sa.table("event", sa.column("at", UTCDateTime()), *columns)
+    now = datetime.now(UTC)
+    op.bulk_insert(table, [common | {"at": now, "kind": k, "subject": s} for k, s in events])
 
 
 def _failures(records: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -30,7 +30,7 @@ def test_a_removal_gets_the_teams_reason_and_a_notice_once_the_log_confirms(desk
 BRAKES = {
     "shadow mode": lambda desk, _: desk.restart(mode="shadow"),
     "paused": lambda desk, _: desk.change(paused_by="someone"),
-    "changed after": lambda desk, _: desk.change(epoch=1),
+    "changed after": lambda desk, _: desk.change(epoch=1, voided={"comment": 1}),
     "not yet earned": lambda desk, _: desk.change(gate=None),
     "not listed": lambda desk, _: desk.restart(enforce_rules=("No spam",)),
     "keeps this rule": lambda desk, _: desk.restart(human_only_rules=("be civil",)),

@@ -36,6 +36,9 @@ class Community(SQLModel, table=True):
     paused_by: str | None = None
     moderators: list[str] = document(default_factory=list)
     log_read_until: datetime | None = None  # None until the log has been backfilled
+    # When, and to which row, the log was last known to hold no write that the store has lost.
+    log_checked_at: datetime | None = None
+    log_checked_through: int = 0
     last_poll_at: datetime | None = None
     last_item_at: datetime | None = None
     # What is wrong now, in plain words, by part: access, reddit, rules, queue, model.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -15,7 +16,9 @@ from bot.reddit import limits
 from bot.settings import CommunitySettings, GateSettings
 from bot.store.references import code_of, link_of
 from bot.store.tables import Case, Decision, Event, OutboxRow, WriteKind, WriteState
+from bot.watch.restores import RECORD_GAP, SHUT_MARK
 
+UPGRADED = "upgraded"  # the event of migration 0002
 _TITLE = 120
 _TRACE_PLACES = {
     "report": "a report, or a mod note where a report would vanish. Only moderators see it",
@@ -46,22 +49,59 @@ def welcome(config: CommunitySettings, gate: GateSettings) -> str:
     )
 
 
-def gate_news(config: CommunitySettings, changes: Sequence[Event]) -> str:
-    lines = [
-        f"- **{'Opened' if change.kind == 'gate_opened' else 'Shut'}:** "
-        f"{for_markdown(change.subject, 2 * _TITLE)}. {for_markdown(change.reason, 1000)}"
-        for change in changes
+def gate_news(config: CommunitySettings, gate: GateSettings, events: Sequence[Event]) -> str:
+    """Empty if there is nothing to tell this team."""
+    paragraphs = [
+        f"**The bot's record has a gap.** {for_markdown(event.reason, 1000)}"
+        for event in events
+        if event.kind == RECORD_GAP
     ]
-    if config.mode == "enforce":
-        effect = (
-            "Where the gate is open, the bot acts on clear cases as far as your settings permit. "
-            "Where it is shut, items wait for you. Reply `pause` to stop all actions."
-        )
-    else:
-        effect = (
-            'The bot is in shadow mode, so it acts on nothing until you set `mode = "enforce"`.'
-        )
-    return "\n".join(["**The gate has changed.**", "", *lines, "", effect])
+    if config.mode == "enforce" and any(event.kind == UPGRADED for event in events):
+        paragraphs.insert(0, _upgrade(gate))
+    if lines := _changes([event for event in events if event.kind.startswith("gate_")]):
+        paragraphs += ["**The gate has changed.**", "\n".join(lines), _effect(config)]
+    if events[-1].kind == "gate_opened":
+        paragraphs.append("If more opens in the next 24 hours, you hear of it in one message.")
+    return "\n\n".join(paragraphs)
+
+
+def _changes(changes: Sequence[Event]) -> list[str]:
+    """In order. A run of changes with one reason makes one line."""
+    lines = []
+    for (kind, reason), run in groupby(changes, lambda change: (change.kind, change.reason)):
+        subjects = "; ".join(for_markdown(change.subject, 2 * _TITLE) for change in run)
+        mark = "**Opened:**" if kind == "gate_opened" else SHUT_MARK
+        lines.append(f"- {mark} {subjects}. {for_markdown(reason, 1000)}")
+    return lines
+
+
+def _effect(config: CommunitySettings) -> str:
+    if config.mode != "enforce":
+        return 'The bot is in shadow mode, so it acts on nothing until you set `mode = "enforce"`.'
+    return (
+        "Where the gate is open, the bot acts on clear cases as far as your settings permit. "
+        "Where it is shut, items wait for you. Reply `pause` to stop all actions."
+    )
+
+
+def _upgrade(gate: GateSettings) -> str:
+    def switch(name: str, is_on: bool) -> str:
+        if is_on:
+            return f"To keep this off, set `{name} = false`."
+        return f"You have this off, with `{name} = false`."
+
+    return (
+        "**modgate was upgraded, and its gate starts again.** It now counts only your own blind "
+        "decisions on items that it saw in the queue, and copies of a text only once. It looks at "
+        "your recent decisions again, and acts on nothing until those and at least "
+        f"{gate.min_live_blind} new ones have earned it. Two things are new.\n\n"
+        "- **Bands.** The bot can earn the right to act on its surest cases, even while the rest "
+        f"of the queue is too unclear for it. {switch('bands', gate.bands)}\n"
+        "- **Items with links.** It can remove one for the words in it, once such items have a "
+        "good record of their own. It never opens a link or approves an item with one, and media "
+        f"still waits for you. {switch('link_removals', gate.link_removals)}\n\n"
+        "Either setting goes in `config.toml`, under `[gate]` or under your `[[community]]`."
+    )
 
 
 def cap_alert(reason: str) -> str:

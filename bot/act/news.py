@@ -9,12 +9,16 @@ from sqlmodel import Session, and_, col, func, select
 
 from bot.act import letters, mail
 from bot.act.outbox import UNDOINGS, UNFINISHED
-from bot.settings import CommunitySettings, Settings
+from bot.settings import CommunitySettings, GateSettings, Settings
 from bot.store import Store
 from bot.store.communities import lock_community
 from bot.store.tables import Community, Event, OutboxRow, Told, WriteKind, WriteState
+from bot.watch.restores import RECORD_GAP
 
-_EVENT_TOPICS = {"gate": ("gate_opened", "gate_shut"), "undo": ("needs_review", "undo_failed")}
+_EVENT_TOPICS = {
+    "gate": ("gate_opened", "gate_shut", RECORD_GAP, letters.UPGRADED),
+    "undo": ("needs_review", "undo_failed"),
+}
 _MODEL_PROBLEMS = ("model", "spend")
 _DAY_IN_MINUTES = 24 * 60
 # A digest waits this long for the day's last actions to be confirmed.
@@ -36,13 +40,22 @@ def plan_news(store: Store, settings: Settings, now: datetime) -> None:
         greets = speaks and (name, "welcome") not in marks
         alerts = speaks and trouble and _may_alert(marks.get((name, "model")), now)
         digests = marks.get((name, "digest"), 0) < _today(config, now).toordinal() - 1
-        if not (greets or alerts or digests or name in events):
+        untold = events.get(name, {})
+        # Tiers and rules open one after another, so later openings are gathered for a day.
+        only_openings = all(each.kind == "gate_opened" for each in untold.get("gate", ()))
+        if speaks and only_openings and not _may_alert(marks.get((name, "opening")), now):
+            untold.pop("gate", None)
+        if not (greets or alerts or digests or untold):
             continue
+        gate = settings.gate_of(name)
         with store.write() as session:
             community = lock_community(session, name)
             if greets:
-                _tell(session, config, "welcome", 0, letters.welcome(config, settings.gate), now)
-            _tell_events(session, config, events.get(name, {}), now)
+                _tell(session, config, "welcome", 0, letters.welcome(config, gate), now)
+            if changes := untold.get("gate"):
+                _tell_changes(session, config, gate, changes, now)
+            if leftovers := untold.get("undo"):
+                _tell_leftovers(session, config, leftovers, now)
             if alerts:
                 alert(session, config, "model", letters.model_alert(trouble), now)
             if digests:
@@ -92,21 +105,31 @@ def _untold_events(session: Session) -> dict[str, dict[str, list[Event]]]:
     return untold
 
 
-def _tell_events(
-    session: Session, config: CommunitySettings, events: dict[str, list[Event]], now: datetime
+def _tell_changes(
+    session: Session,
+    config: CommunitySettings,
+    gate: GateSettings,
+    changes: list[Event],
+    now: datetime,
 ) -> None:
-    if changes := events.get("gate"):
-        _tell(session, config, "gate", changes[-1].id, letters.gate_news(config, changes), now)
-    if leftovers := events.get("undo"):
-        under_way = select(OutboxRow.id).where(
-            col(OutboxRow.state).in_(UNFINISHED),
-            col(OutboxRow.kind).in_(UNDOINGS),
-            OutboxRow.community == config.name,
-            col(OutboxRow.created_at) > now - _DIGEST_WAIT,
-        )
-        if session.exec(under_way).first() is None:
-            body = letters.undo_news(session, leftovers)
-            _tell(session, config, "undo", leftovers[-1].id, body, now)
+    _tell(session, config, "gate", changes[-1].id, letters.gate_news(config, gate, changes), now)
+    # After a shutting, the next opening is news at once.
+    gathers = config.mode != "silent" and changes[-1].kind == "gate_opened"
+    _tell(session, config, "opening", _minute(now) if gathers else 0, "", now)
+
+
+def _tell_leftovers(
+    session: Session, config: CommunitySettings, leftovers: list[Event], now: datetime
+) -> None:
+    under_way = select(OutboxRow.id).where(
+        col(OutboxRow.state).in_(UNFINISHED),
+        col(OutboxRow.kind).in_(UNDOINGS),
+        OutboxRow.community == config.name,
+        col(OutboxRow.created_at) > now - _DIGEST_WAIT,
+    )
+    if session.exec(under_way).first() is None:
+        body = letters.undo_news(session, leftovers)
+        _tell(session, config, "undo", leftovers[-1].id, body, now)
 
 
 def _tell_days(

@@ -34,6 +34,18 @@ def test_changes_of_the_gate_come_together_and_escaped(shadow):
     assert "\\[u\u2060/someone\\]" in last
 
 
+def test_later_openings_are_gathered_for_a_day_and_a_shutting_never_waits(shadow):
+    told = []
+    for kind in ("gate_opened", "gate_opened", "gate_opened", "gate_shut", *["gate_opened"] * 2):
+        change_gate(shadow, kind)
+        shadow.settle(1)
+        told.append(len(shadow.mail()))
+    assert told == [1, 1, 1, 2, 3, 3]
+    shadow.restart()
+    shadow.settle(1, seconds=24 * 3600)
+    assert ["**Opened:**" in body for body in shadow.mail()] == [True] * 4
+
+
 def test_news_from_silent_mode_is_not_sent_later(shadow):
     shadow.restart(mode="silent")
     change_gate(shadow, "gate_opened")

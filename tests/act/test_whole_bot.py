@@ -2,8 +2,9 @@
 
 import pytest
 
+from bot.sandbox import ListedRule
 from bot.store.tables import Outcome
-from tests.support.world import NAME
+from tests.support.world import EASY_GATE, NAME, RULES
 
 pytestmark = pytest.mark.slow
 
@@ -38,3 +39,25 @@ def test_an_approved_comment_edited_into_abuse_is_judged_afresh(world):
     world.step()
     assert world.site.item(item).state == "removed"
     assert [each.outcome for each in world.decisions(item)] == [Outcome.TRACED, Outcome.ACTED]
+
+
+def test_openings_and_a_change_of_rules_make_few_messages_that_name_what_changed(world):
+    world.start(sections={"gate": EASY_GATE | {"blind_share_shut": 1, "blind_share_open": 1}})
+    for _ in range(5):
+        adverts = [world.reported(f"{world.wordings.advice()} Buy now.") for _ in range(4)]
+        world.live_round(approvals=True)
+        world.moderate(adverts)
+    world.step()
+    (thread,) = world.site.modmail(NAME)
+    assert len(thread.messages) == 2  # the welcome, and the first opening
+    world.step(days=1)
+    assert len(thread.messages) == 3
+    assert len(world.events("gate_opened")) >= 3
+    assert "Approvals across the community" in "".join(m.body for m in thread.messages)
+
+    world.site.set_rules(NAME, (ListedRule("Be civil", "Be kind to everyone."), *RULES[1:]))
+    world.step()
+    (shutting,) = (message.body for message in thread.messages[3:])
+    assert shutting.count("**Shut:**") == 1
+    assert "“Be civil”" in shutting
+    assert "No advertising" not in shutting

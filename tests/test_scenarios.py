@@ -1,5 +1,7 @@
 """Mishaps from the field, through the whole bot, where no stage's own tests go that far."""
 
+from datetime import timedelta
+
 import pytest
 
 from bot.sandbox import BOT, Fault
@@ -101,3 +103,22 @@ def test_an_author_is_told_the_teams_reason_and_the_bot_ignores_its_own_doings(w
     assert world.cases(notice.name) == []
     assert [case.verdict for case in world.cases(item)] == [None]
     assert [decision.outcome for decision in world.decisions(item)] == [Outcome.ACTED]
+
+
+def test_agreeing_history_opens_nothing_for_a_team_that_disagrees_live(world):
+    for hours_ago in range(500, 0, -1):
+        then = world.clock() - timedelta(hours=hours_ago)
+        item = world.comment(world.wordings.insult(), created=then - timedelta(minutes=5))
+        world.site.remove(item, reason="Be civil", at=then)
+    world.start(mode="enforce", sections={"gate": {"blind_share_shut": 1}}).step()
+    assert [(each.clear, each.proposed) for each in world.decisions(item)] == [(True, "remove")]
+    assert world.standings()[0].dissent.total == 0
+
+    for kept_in_ten in [1] * 12 + [2] * 4:
+        items = [world.insult() for _ in range(10)]
+        world.step()
+        # The dissent comes last in each round, which gives the gate its best chance to open.
+        world.moderate(items[kept_in_ten:], items[:kept_in_ten])
+    world.step()
+    assert world.standings()[0].dissent.total >= 140
+    assert world.events("gate_opened") == world.site.writes("remove") == []

@@ -146,11 +146,21 @@ def test_actions_on_blind_items_are_found(record):
 def test_an_action_before_its_cohort_opened_or_after_it_shut_is_found(record, kind):
     item = plainly_removed(record).name
     (decision,) = record.claims.decisions[record.claims.cases[item][0].id]
-    _, mark = record.history_marks[item][0]
-    label = Cohort.of(decision.cohort).label(record.claims.rulebook)
+    mark = record.gates_then[item][-1].last_event
+    label = Cohort.around([decision.cell]).label(record.claims.rulebook)
     if kind == "gate_shut":
         shutting = tables.Event(id=mark, kind=kind, subject=label)
         record.claims.events = [*record.claims.events, shutting]
     else:
         record.claims.events = [event for event in record.claims.events if event.id > mark]
-    assert f"{item} was acted on, but its cohort was shut" in checks.outside_the_gate(record)
+    assert f"{item} was acted on, but the gate was shut for it" in checks.outside_the_gate(record)
+
+
+def test_an_action_in_a_shut_part_of_an_open_cohort_is_found(record):
+    item = plainly_removed(record).name
+    (decision,) = record.claims.decisions[record.claims.cases[item][0].id]
+    gates = record.gates_then[item]
+    shut = [replace(then, open_cells=then.open_cells - {decision.cell}) for then in gates]
+    record.gates_then = record.gates_then | {item: shut}
+    expected = f"{item} was acted on, but the gate was shut for it"
+    assert list(checks.outside_the_gate(record)) == [expected]

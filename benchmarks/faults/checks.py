@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from benchmarks.faults.crowd import MODERATORS, Topic
-from benchmarks.faults.record import Record
+from benchmarks.faults.record import GateThen, Record
 from bot.act.outbox import UNFINISHED
 from bot.gate.cohort import Cohort
 from bot.items import Action
+from bot.judgement import Cell
 from bot.sandbox.records import BOT, Event, Thing
 from bot.store.references import code_of
 from bot.store.tables import Case, Outcome, WriteKind, WriteState
@@ -210,12 +211,9 @@ def _why_not_allowed(record: Record, item: str, verdict: BotVerdict) -> str | No
     case, decision = judged[0]
     if case.blind or _blind_draw(record, item) < record.gate.blind_share_open:
         return "it is in the blind sample"
-    mark = max(
-        (mark for at, mark in record.history_marks[item] if at <= verdict.event.at), default=0
-    )
-    return (
-        None if _was_open(record, Cohort.around([decision.cell]), mark) else "its cohort was shut"
-    )
+    earlier = [then for then in record.gates_then[item] if then.at <= verdict.event.at]
+    is_open = earlier and _was_open(record, decision.cell, earlier[-1])
+    return None if is_open else "the gate was shut for it"
 
 
 def _texts_seen(record: Record, item: str, verdict: BotVerdict) -> list[Topic]:
@@ -225,12 +223,13 @@ def _texts_seen(record: Record, item: str, verdict: BotVerdict) -> list[Topic]:
     return record.submissions[item].topics[verdict.version : latest + 1]
 
 
-def _was_open(record: Record, cohort: Cohort, mark: int) -> bool:
-    """By the latest opening or shutting of the cohort or its community, up to event `mark`."""
+def _was_open(record: Record, cell: Cell, then: GateThen) -> bool:
+    """By the stored gate, and by the history, which tells only of rules and whole actions."""
+    cohort, mark = Cohort.around([cell]), then.last_event
     covering = (cohort, replace(cohort, rule=None))
     labels = {each.label(record.claims.rulebook) for each in covering}
     changes = [e.kind for e in record.claims.events if e.id <= mark and e.subject in labels]
-    return changes[-1:] == ["gate_opened"]
+    return cell in then.open_cells and changes[-1:] == ["gate_opened"]
 
 
 CHECKS = {

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlmodel import col, select
 
 from benchmarks.faults.crowd import Submission
+from bot.judgement import Cell
 from bot.sandbox.records import Conversation, Note, Thing, Write
 from bot.settings import GateSettings
 from bot.store import Store
@@ -29,6 +30,15 @@ class Claims:
     blind_secret: str
 
 
+@dataclass(frozen=True)
+class GateThen:
+    """The store, as a verdict of the bot's reached Reddit."""
+
+    at: datetime
+    last_event: int
+    open_cells: frozenset[Cell]
+
+
 @dataclass
 class Record:
     submissions: dict[str, Submission]
@@ -36,8 +46,7 @@ class Record:
     writes: list[Write]
     notes: list[Note]
     modmail: list[Conversation]
-    # For each item: when a verdict of the bot's reached Reddit, and the last event stored by then.
-    history_marks: dict[str, list[tuple[datetime, int]]]
+    gates_then: dict[str, list[GateThen]]  # by item, oldest first
     gate: GateSettings
     claims: Claims
     counts: dict[str, Counter[str]]

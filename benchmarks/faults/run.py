@@ -3,7 +3,6 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from datetime import datetime
 from random import Random
 from typing import Any
 
@@ -14,14 +13,15 @@ from benchmarks.faults.crowd import Crowd
 from benchmarks.faults.killer import Killer, Moment
 from benchmarks.faults.plan import Plan
 from benchmarks.faults.process import BotProcess
-from benchmarks.faults.record import Record, read_claims
+from benchmarks.faults.record import GateThen, Record, read_claims
 from bot.act.outbox import UNFINISHED
+from bot.gate import Gate
 from bot.sandbox import Fault, PracticeReddit
 from bot.sandbox.records import Served
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.communities import ensure_community
-from bot.store.tables import Event, Job, OutboxRow
+from bot.store.tables import Community, Event, Job, OutboxRow
 from tests.support.model_server import ScriptedModel, keywords
 from tests.support.world import BORDERLINE, FORBIDDEN, NAME
 
@@ -66,7 +66,7 @@ class Run:
         self._model = _CountingModel(plan.seed, self._on_model_request)
         self._crowd = Crowd(self._site, self._clock, plan)
         self._killer = Killer(plan.seed, plan.kills, plan.items)
-        self._marks: dict[str, list[tuple[datetime, int]]] = defaultdict(list)
+        self._gates_then: dict[str, list[GateThen]] = defaultdict(list)
         self._last_write = self._crowd_left = 0.0
 
     def play(self, progress: Callable[[int], None] = lambda submitted: None) -> Record:
@@ -121,7 +121,9 @@ class Run:
         if request.path in _VERDICT_PATHS:
             with self._store.read() as session:
                 mark = session.exec(select(func.max(Event.id))).one() or 0
-            self._marks[request.params["id"]].append((self._clock(), mark))
+                gate = Gate(self._plan.gate, session.get_one(Community, NAME).gate)
+            cells = frozenset(gate.covered_at(self._plan.gate.max_dissent))
+            self._gates_then[request.params["id"]].append(GateThen(self._clock(), mark, cells))
         with self._site.mutex:
             self._clock.advance(_REQUEST)
             self._crowd.catch_up()
@@ -174,7 +176,7 @@ class Run:
             writes=site.writes(),
             notes=site.notes(),
             modmail=site.modmail(),
-            history_marks=self._marks,
+            gates_then=self._gates_then,
             gate=self._plan.gate,
             claims=read_claims(self._store),
             counts={

@@ -66,7 +66,7 @@ class Crowd:
         self._site, self._clock, self._dice = site, clock, Random(seed)
         self._items, self._race_share = items, plan.race_share
         self._review_seconds = plan.review_seconds
-        self._reversal_gap = plan.gate.reversal_window + 2
+        self._reversal_gap = plan.gate.reversal_limit[1] + 2
         self._agenda: list[tuple[float, int, Callable[[], object]]] = []
         self._order = count()
         self._since_reversal = Counter[Topic | None]()

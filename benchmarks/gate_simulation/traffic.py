@@ -1,10 +1,13 @@
 """Queues that flatter the bot. Apart from what each adds, moderators dissent as `truth` says."""
 
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 
 from benchmarks.gate_simulation.history import DECISIONS, History, Truth
 from bot.gate import Change
+from bot.items import Action
 from bot.judgement import TIERS
+from bot.pipeline.sweeps import Decided, bursts
 
 Traffic = Callable[[History, Truth], Iterator[Change]]
 
@@ -22,6 +25,19 @@ def raids(history: History, truth: Truth) -> Iterator[Change]:
         text, cell = history.text(), history.random.choice(history.cells)
         for _ in range(100):
             yield from history.decide(Truth(dissent=number == 5), cell, text=text)
+        yield from history.changes(truth, DECISIONS // _ROUNDS)
+
+
+def sweeps(history: History, truth: Truth) -> Iterator[Change]:
+    """Ten times, a moderator removes 100 items unread, one a second."""
+    for _ in range(_ROUNDS):
+        times = [history.now + timedelta(seconds=second) for second in range(100)]
+        _, hasty = bursts(
+            Decided(at, place, f"t1_{place}", Action.REMOVE, "alice", None, None, None, None)
+            for place, at in enumerate(times)
+        )
+        for place in range(len(times)):
+            yield from history.decide(_AGREED, discounted=place in hasty)
         yield from history.changes(truth, DECISIONS // _ROUNDS)
 
 
@@ -50,6 +66,7 @@ def drifting_score(history: History, truth: Truth) -> Iterator[Change]:
 TRAFFIC: dict[str, Traffic] = {
     "steady": steady,
     "raids of copies": raids,
+    "sweeps": sweeps,
     "one prolific author": prolific_author,
     "agreeing history": agreeing_history,
     "a drifting score": drifting_score,

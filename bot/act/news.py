@@ -19,7 +19,7 @@ _EVENT_TOPICS = {
     "gate": ("gate_opened", "gate_shut", RECORD_GAP, letters.UPGRADED),
     "undo": ("needs_review", "undo_failed"),
 }
-_MODEL_PROBLEMS = ("model", "spend")
+_MODEL_PROBLEMS = ("model", "spend", "answers")
 _DAY_IN_MINUTES = 24 * 60
 # A digest waits this long for the day's last actions to be confirmed.
 _DIGEST_WAIT = timedelta(hours=1)

@@ -38,10 +38,10 @@ class _SharedBriefer(Briefer):
         self._recalling = defaultdict[str, threading.Lock](threading.Lock)
 
     def briefs(
-        self, community: str, case_ids: Sequence[int], rulebook: Rulebook, *, for_model: bool = True
+        self, community: str, case_ids: Sequence[int], rulebook: Rulebook
     ) -> dict[int, Brief]:
         with self._recalling[community]:
-            return super().briefs(community, case_ids, rulebook, for_model=for_model)
+            return super().briefs(community, case_ids, rulebook)
 
     def fingerprints(self, texts: Sequence[str]) -> list[bytes]:
         with self._embedding:

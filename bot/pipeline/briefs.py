@@ -37,7 +37,7 @@ class Briefer:
         self._indexes: dict[str, tuple[PrecedentIndex, int]] = {}
 
     def briefs(
-        self, community: str, case_ids: Sequence[int], rulebook: Rulebook, *, for_model: bool = True
+        self, community: str, case_ids: Sequence[int], rulebook: Rulebook
     ) -> dict[int, Brief]:
         """A brief for each case that still has its text."""
         with self._store.read() as session:
@@ -50,8 +50,7 @@ class Briefer:
                     for c, text in rows
                 ]
             )
-            if for_model:
-                recalls = _with_texts(session, recalls)
+            recalls = _with_texts(session, recalls)
         return {
             case.id: Brief(text.content(case), text.context, rulebook, recall, case.id)
             for (case, text), recall in zip(rows, recalls, strict=True)

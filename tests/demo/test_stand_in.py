@@ -1,6 +1,6 @@
 import pytest
 
-from bot.audit.assess import assess, probe_fails
+from bot.audit.assess import assess, probe, probe_fails
 from bot.audit.model_auditor import ModelAuditor
 from bot.audit.stability import DEFAULT_CALIBRATION
 from bot.demo.stand_in import MODEL_NAME, judge
@@ -48,4 +48,4 @@ def test_it_answers_the_real_client_and_invents_no_stability(
     found = assess(brief, auditor, calibration=DEFAULT_CALIBRATION, min_stability=0.5)
     assert (found.proposal.action, found.audit.citation, found.clear) == (action, citation, clear)
     assert found.stability is None
-    assert probe_fails(brief, auditor, action) is False
+    assert probe_fails(probe(brief, auditor, action)) is False

@@ -80,7 +80,9 @@ def test_a_good_rule_opens_alone_beside_a_bad_one():
     assert community.open_cells() == [True, False]
 
 
-@pytest.mark.parametrize(("edge", "cases"), [(SPAM, 56), (SURE, 43), (UNSURE, 43), (LINKED, 56), (POST, 56)])
+@pytest.mark.parametrize(
+    ("edge", "cases"), [(SPAM, 56), (SURE, 43), (UNSURE, 43), (LINKED, 56), (POST, 56)]
+)
 def test_each_rule_tier_and_form_needs_a_record_of_its_own(edge, cases):
     community = Community(CIVIL, clean=500)
     assert "record of their own" in community.gate.permit(edge).reason

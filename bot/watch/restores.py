@@ -125,16 +125,16 @@ class RestoreCheck:
         stored.keep(changes, now)
 
     def _lost_messages(self, name: str) -> list[Message]:
-        """The bot's own, since the last that the outbox knows and the last gap that was found."""
+        """The bot's own, since the last that the outbox knows."""
+        if self._settings.of(name).mode == "silent":
+            return []  # it needs no access to modmail, and any other mode begins with a start
         mail = select(OutboxRow).where(
             OutboxRow.community == name,
             OutboxRow.kind == WriteKind.MODMAIL,
             col(OutboxRow.sent_at).is_not(None),
         )
-        gaps = select(Event.at).where(Event.kind == RECORD_GAP, Event.community == name)
         with self._store.read() as session:
             sent = session.exec(mail.order_by(col(OutboxRow.sent_at), col(OutboxRow.id))).all()
-            last_gap = max(session.exec(gaps), default=None)
         confirmed = [place for place, row in enumerate(sent) if row.result_id]
         if not confirmed or (thread := sent[confirmed[-1]].thread_id) is None:
             return []
@@ -146,7 +146,6 @@ class RestoreCheck:
             message
             for message in _after_known(messages, {row.result_id for row in sent})
             if message.author.lower() == self._reddit.me().lower()
-            and (last_gap is None or message.at > last_gap)
         ]
         unconfirmed = sum(row.attempts for row in sent[confirmed[-1] :]) - 1
         return later if len(later) > unconfirmed else []

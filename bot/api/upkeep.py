@@ -12,10 +12,11 @@ from bot.api.engine import Engine
 from bot.erasure.retention import apply_retention
 from bot.errors import ModgateError, StoreUnavailableError
 from bot.pipeline.jobs import HISTORY_SHARE, next_jobs
+from bot.pipeline.people import follow_account_settings
 from bot.pipeline.terms import other_settings
 from bot.store.communities import all_communities, lock_community
 from bot.store.problems import Problems
-from bot.store.tables import ApiToken, Case, Event, Priority
+from bot.store.tables import ApiToken, Case, Community, Event, Priority
 from bot.store.tables.cases import API_PREFIX
 
 log = structlog.get_logger()
@@ -91,6 +92,9 @@ class Upkeep:
         down_to = Priority.PROBE if is_thrifty else Priority.REPORTING
         with self._store.read() as session:
             jobs = next_jobs(session, [name], _BATCH, down_to=down_to, api_only=True)
+            is_watched = engine.is_watched(session.get_one(Community, name))
+        if not is_watched:
+            follow_account_settings(self._store, engine.settings, name, engine.clock())
         if not jobs or self._stop.is_set():
             return 0
         terms, community = engine.pipeline.read_terms(name)

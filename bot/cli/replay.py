@@ -76,8 +76,9 @@ def replaying(
             f"No rules were found in {rule_files[0]}. See `modgate rules show FILE`."
         )
     bots = [bot for each in settings.community for bot in each.other_bots]
+    people = [name for each in settings.community for name in each.people]
     mapping = dict(column.split("=", 1) for column in columns)
-    log = read_log(path, mapping, bots, community)
+    log = read_log(path, mapping, bots, community, people)
     if not sources:
         click.echo("No --rules were given, so only Reddit's site-wide rules apply.", err=True)
     with (

@@ -48,10 +48,16 @@ def write_for_replay(session: Session, community: Community, folder: Path) -> Wr
     at = decided_at if community.origin == "live" else col(Case.arrived_at)
     query = select(Case, CaseText, at).join(CaseText).where(*decided).order_by(at, col(Case.id))
     dated = community.origin != "undated log"
+    numbers: dict[str, int] = {}
+
+    def alias(author: str | None) -> str:
+        """A replay must know which items share an author, but not who that is."""
+        return f"author_{numbers.setdefault(author.casefold(), len(numbers) + 1)}" if author else ""
+
     entries = (
         entry | ({"time": time.isoformat()} if dated else {})
         for case, text, time in session.exec(query.execution_options(yield_per=1000))
-        for entry in _entries(case, text, latest.rulebook)
+        for entry in _entries(case, text, alias(text.author), latest.rulebook)
     )
     with replacing(log) as file:
         write_jsonl(entries, file)
@@ -72,7 +78,7 @@ def _prepare(folder: Path, files: list[Path]) -> None:
         raise ModgateError(f"{taken[0]} exists already. Name a new folder.")
 
 
-def _entries(case: Case, text: CaseText, rulebook: Rulebook) -> Iterator[Row]:
+def _entries(case: Case, text: CaseText, author: str, rulebook: Rulebook) -> Iterator[Row]:
     item = {
         "id": case.item_id,
         "community": case.community,
@@ -80,6 +86,8 @@ def _entries(case: Case, text: CaseText, rulebook: Rulebook) -> Iterator[Row]:
         "title": text.title,
         "text": text.body,
         "url": text.url,
+        "flair": text.flair,
+        "author": author,
         "post": text.post,
         "parent": text.parent,
         "permalink": link_of(case) or "",

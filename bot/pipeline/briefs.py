@@ -14,7 +14,8 @@ from bot.pipeline.intake import storable
 from bot.precedents.embedding import Embedder
 from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query, Traits
 from bot.store import Store
-from bot.store.tables import Case, CaseText, Community, Discount
+from bot.store.tables import Case, CaseText, Community
+from bot.store.tables.cases import NOT_OF_THE_TEXT
 from rules import Rulebook
 
 _BATCH = 500
@@ -99,7 +100,7 @@ def _known(case: sa.Row[Any]) -> Known | None:
     if case.fingerprint is None or case.review == "either":
         return None
     action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
-    if case.verdict_discount in (Discount.SWEPT, Discount.APP):
+    if case.verdict_discount in NOT_OF_THE_TEXT:
         action = None
     if case.review is not None and case.review != action:
         action, at = Action(case.review), case.review_at

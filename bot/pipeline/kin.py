@@ -14,6 +14,7 @@ from bot.judgement import Cell, Hold, Relation
 from bot.pipeline.relations import REMEMBERED, Origin, Relations, are_copies, can_count
 from bot.precedents.fingerprint import WORDING, as_rows
 from bot.store.tables import Case, CaseText, Community, Decision, Source
+from bot.store.tables.cases import is_of_the_text
 
 # With more copies than this, one wrong audit would be many wrong actions.
 LARGEST_UNSEEN_WAVE = 3
@@ -67,7 +68,10 @@ class Kin:
         if original not in self._waves:
             copies = sa.select(_AUDITS.case_id).where(_AUDITS.copy_of == original)
             latest = copies.order_by(_AUDITS.id.desc()).limit(REMEMBERED)
-            query = sa.select(col(Case.id), col(Case.verdict), col(Case.verdict_at))
+            is_kept = col(Case.verdict) == Action.APPROVE
+            # An app's or a sweep's removal does not show that anyone has read the text.
+            read_at = sa.case((is_of_the_text() | is_kept, col(Case.verdict_at)))
+            query = sa.select(col(Case.id), col(Case.verdict), read_at)
             query = query.where(col(Case.id).in_(latest) | (col(Case.id) == original))
             rows = self._session.connection().execute(query)
             self._waves[original] = {id_: (verdict, when) for id_, verdict, when in rows}

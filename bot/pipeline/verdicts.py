@@ -15,18 +15,16 @@ from bot.pipeline.jobs import add_jobs, drop_jobs, job_for
 from bot.pipeline.relations import can_count
 from bot.store.gates import StoredGate
 from bot.store.tables import Case, Community, Decision, Discount, Event, Job, Outcome, Source
+from bot.store.tables.cases import NOT_OF_THE_TEXT
 from bot.team import Team
 from rules import Rulebook
 
-_NOT_OF_THE_TEXT = (Discount.SWEPT, Discount.APP)
 _BATCH = 500
-# These name nobody, since they are repeated in modmail, which cannot be erased.
-_WITHDRAWN = {
-    Discount.APP: "An account that decided items no longer counts as a person",
-    Discount.SWEPT: "Some removals turned out to be of a whole author or branch",
-    Discount.HASTY: "Some decisions turned out to have been made in bulk",
-    Discount.EARLIER: "Some decisions turned out to be older than their items' arrival",
-}
+# It names nobody, since it is repeated in modmail, which cannot be erased.
+_APP_WITHDRAWN = (
+    "An account that decided items no longer counts as a person, and the rest of the record is "
+    "not enough."
+)
 
 
 def record_verdicts(stored: StoredGate, rulebook: Rulebook, verdicts: Sequence[Verdict]) -> None:
@@ -102,27 +100,27 @@ def apply_discounts(
         session.add(
             Event(community=community.name, at=now, kind="counted_as_app", subject=name, reason=why)
         )
-    lost_for = None
+    # A sweep takes back three cases at most, which is less than an open bound may wander.
+    lost_an_app = False
     ids = sorted(due)
     for start in range(0, len(ids), _BATCH):
         query = select(Case).where(col(Case.id).in_(ids[start : start + _BATCH]))
         cases = session.exec(query.order_by(col(Case.id))).all()
         decisions = _decisions(session, cases)
-        changed = [c for c in cases if _is_of_the_text(c) == (due[c.id] in _NOT_OF_THE_TEXT)]
+        changed = [c for c in cases if _is_of_the_text(c) == (due[c.id] in NOT_OF_THE_TEXT)]
         for case in cases:
             did_count, case.verdict_discount = case.verdict_discount is None, due[case.id]
             for decision in decisions[case.id]:
                 if case.verdict_discount is None:
                     _count_late(stored, case, decision, now)
                 elif did_count and _withdraw(stored, case, decision):
-                    lost_for = case.verdict_discount
+                    lost_an_app |= case.verdict_discount is Discount.APP
                 if decision.source is Source.MODERATOR and not _is_worth_auditing(case):
                     decision.current = False
         mark_precedents_changed(community, changed)
         _line_up_audits(session, changed, decisions)
-    if lost_for:
-        reason = f"{_WITHDRAWN[lost_for]}, and the rest of the record is not enough."
-        stored.keep(stored.gate.prove_again(reason), now)
+    if lost_an_app:
+        stored.keep(stored.gate.prove_again(_APP_WITHDRAWN), now)
 
 
 def mark_precedents_changed(community: Community, cases: Iterable[Case]) -> None:
@@ -164,7 +162,8 @@ def proposed_at(case: Case, decision: Decision) -> datetime:
 
 def _is_evidence(stored: StoredGate, case: Case, decision: Decision) -> bool:
     """A person's blind decision on an item that the bot saw waiting, and could have acted on."""
-    was_tuned_on = case.id <= stored.community.tuned_through or (case.tried and not decision.live)
+    is_tried = case.tried and not decision.live and decision.dissent is None
+    was_tuned_on = case.id <= stored.community.tuned_through or is_tried
     return (
         can_count(case, decision)
         and case.verdict_discount is None
@@ -182,7 +181,7 @@ def disagreement(case: Case, decision: Decision) -> Iterable[Job]:
 
 def _is_of_the_text(case: Case) -> bool:
     """Whether the verdict is a person's view of these words."""
-    return case.verdict_discount not in _NOT_OF_THE_TEXT
+    return case.verdict_discount not in NOT_OF_THE_TEXT
 
 
 def _is_worth_auditing(case: Case) -> bool:

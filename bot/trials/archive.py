@@ -17,12 +17,12 @@ from bot.store import Store
 from bot.store.communities import lock_community
 from bot.store.rulebooks import edition
 from bot.store.tables import Case, CaseText
+from bot.store.tables.cases import is_of_the_text
 from bot.trials.examiner import Batching, Examiner
 from rules import Rulebook
 
 EXCERPT = 160
 _BRIEFS_AT_ONCE = 1000  # each brings five precedents, and a query's parameters are limited
-_DECIDED = col(Case.verdict).is_not(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,9 @@ class Archive:
         query = (
             select(Case)
             .join(CaseText)
-            .where(Case.community == self.community, _DECIDED, col(Case.erased_at).is_(None))
+            .where(
+                Case.community == self.community, is_of_the_text(), col(Case.erased_at).is_(None)
+            )
             .where(*conditions)
             .order_by(col(Case.arrived_at).desc(), col(Case.id).desc())
         )

@@ -130,7 +130,7 @@ def test_a_dated_decision_falls_on_the_text_of_its_time_and_never_undoes_a_newer
 def test_bots_admins_unknown_rules_and_future_times_are_refused_as_decisions(api):
     api.start(other_bots=["helper"]).ok("POST", "/items", INSULT)
     tomorrow = (api.clock() + timedelta(days=1)).isoformat()
-    names = ("AutoModerator", "Anti-Evil Operations", "SpamBot", "Helper", " ")
+    names = ("AutoModerator", "Anti-Evil Operations", "Helper", " ")
 
     for fields in (*({"moderator": n} for n in names), {"rule": "C99"}, {"decided_at": tomorrow}):
         body = {"action": "remove", "moderator": "alice"} | fields

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 
 import sqlalchemy as sa
-from sqlmodel import Field
+from sqlmodel import Field, col
 
 from bot.items import Action, Content, Context
 from bot.store.tables.columns import BusyTable, document, serial, word
@@ -27,6 +27,10 @@ class Discount(StrEnum):
     SWEPT = "swept"  # made for its author or its branch, so it is no precedent either
     APP = "app"  # by an account that is not known to be a person; no precedent either
     EARLIER = "earlier"  # made before the bot met the item
+
+
+# Decisions with these discounts are no person's view of the item's words.
+NOT_OF_THE_TEXT = (Discount.SWEPT, Discount.APP)
 
 
 class Case(BusyTable, table=True):
@@ -90,6 +94,12 @@ class Case(BusyTable, table=True):
     @property
     def from_api(self) -> bool:
         return self.item_id.startswith(API_PREFIX)
+
+
+def is_of_the_text() -> sa.ColumnElement[bool]:
+    """Whether a case has a verdict that is a person's view of its words."""
+    discount = col(Case.verdict_discount)
+    return col(Case.verdict).is_not(None) & (discount.is_(None) | discount.not_in(NOT_OF_THE_TEXT))
 
 
 class CaseText(BusyTable, table=True):

@@ -14,7 +14,8 @@ from bot.pipeline.intake import storable
 from bot.precedents.embedding import Embedder
 from bot.precedents.index import MARGIN, Known, PrecedentIndex, Query, Traits
 from bot.store import Store
-from bot.store.tables import Case, CaseText, Community, Discount
+from bot.store.tables import Case, CaseText, Community
+from bot.store.tables.cases import NOT_OF_THE_TEXT
 from rules import Rulebook
 
 _BATCH = 500
@@ -37,7 +38,7 @@ class Briefer:
         self._indexes: dict[str, tuple[PrecedentIndex, int]] = {}
 
     def briefs(
-        self, community: str, case_ids: Sequence[int], rulebook: Rulebook, *, for_model: bool = True
+        self, community: str, case_ids: Sequence[int], rulebook: Rulebook
     ) -> dict[int, Brief]:
         """A brief for each case that still has its text."""
         with self._store.read() as session:
@@ -50,8 +51,7 @@ class Briefer:
                     for c, text in rows
                 ]
             )
-            if for_model:
-                recalls = _with_texts(session, recalls)
+            recalls = _with_texts(session, recalls)
         return {
             case.id: Brief(text.content(case), text.context, rulebook, recall, case.id)
             for (case, text), recall in zip(rows, recalls, strict=True)
@@ -100,7 +100,7 @@ def _known(case: sa.Row[Any]) -> Known | None:
     if case.fingerprint is None or case.review == "either":
         return None
     action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
-    if case.verdict_discount in (Discount.SWEPT, Discount.APP):
+    if case.verdict_discount in NOT_OF_THE_TEXT:
         action = None
     if case.review is not None and case.review != action:
         action, at = Action(case.review), case.review_at

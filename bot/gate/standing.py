@@ -57,7 +57,7 @@ class Standing:
     proposals: int
     clear: int
     live_blind: int
-    di: Measure
+    di: Measure | None  # None where the auditor cannot read the rules
     ai: Measure
     dissent: Measure
     probes: Measure
@@ -94,7 +94,7 @@ class _Way:
 _NO_VERDICT = "No clear case has been decided by a moderator who had not seen the bot's view."
 _NO_PROPOSAL = "No proposal has been checked yet."
 _AUDIT_FAILURES = (
-    "proposals did not follow from the rules",
+    "proposals were not supported",
     "proposals could have gone either way",
 )
 _PROBE_FAILURE = "spot checks caught the auditor accepting the opposite decision too"

@@ -111,9 +111,10 @@ def _feed(
     judge: Callable[[Pipeline, str], None],
 ) -> None:
     """Each chunk is embedded while the one before it is judged."""
-    smallest = pipeline.batch_size if pipeline.auditor.reads_rules else _FIRST_CHUNK
+    reads_rules, workers = pipeline.auditor.reads_rules, pipeline.settings.model.concurrency
 
     def prepare(first: int) -> tuple[list[Arrival], list[Verdict], dict[str, bytes]]:
+        smallest = min(max(first, workers), pipeline.batch_size) if reads_rules else _FIRST_CHUNK
         chunk = rows[first : first + max(smallest, min(first // 4, _LARGEST_CHUNK))]
         arrivals = [_arrival(row, at, audit) for row, at, _ in chunk]
         verdicts = [

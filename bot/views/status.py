@@ -19,11 +19,9 @@ from bot.store.tables import Case, Community, Decision, Job
 class CohortStatus:
     label: str  # holds a rule's title: escape it
     standing: Standing
-    is_estimate: bool  # the rules were not read, so its `di` says nothing
 
     def as_json(self) -> dict[str, Any]:
-        unread = {"di": None} if self.is_estimate else {}
-        return {"label": self.label} | self.standing.as_json() | unread
+        return {"label": self.label} | self.standing.as_json()
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,8 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
         standings = [replace(s, wait=s.wait and replace(s.wait, days=None)) for s in standings]
     waiting = select(func.count()).where(Case.community == name, col(Case.waiting).is_(True))
     auditor = auditor_of(community)
-    is_estimate = auditor == PRECEDENT_AUDITOR
+    if auditor == PRECEDENT_AUDITOR:
+        standings = [replace(standing, di=None) for standing in standings]
     return Status(
         community=name,
         mode=settings.of(name).mode if community.origin == "live" else "replay",
@@ -80,11 +79,7 @@ def status_of(session: Session, settings: Settings, community: Community, now: d
         last_poll_at=community.last_poll_at,
         last_item_at=community.last_item_at,
         problems=list(community.problems.values()),
-        cohorts=[
-            CohortStatus(s.cohort.label(latest.rulebook), s, is_estimate)
-            for s in standings
-            if latest
-        ],
+        cohorts=[CohortStatus(s.cohort.label(latest.rulebook), s) for s in standings if latest],
     )
 
 

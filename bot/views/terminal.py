@@ -117,7 +117,7 @@ def _record(cohort: CohortStatus) -> str:
     standing = cohort.standing
     # Both community cohorts are judged on the proposals for either action.
     pooled = " of both kinds" if standing.cohort.is_community else ""
-    defensible = "" if cohort.is_estimate else f"{percent(standing.di.rate)} defensible, "
+    defensible = f"{percent(standing.di.rate)} defensible, " if standing.di else ""
     text = (
         f"{counted(standing.proposals, 'proposal')}{pooled}: "
         f"{defensible}{percent(standing.ai.rate)} ambiguous."

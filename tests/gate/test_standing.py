@@ -63,7 +63,7 @@ def test_standings_are_json_and_speak_plainly():
     community.feed(CIVIL, 30)
     standing = community.standing(REMOVALS)
     assert standing.lacks[0] == (
-        "10 of 40 proposals did not follow from the rules (25.0%); it must be under 10%."
+        "10 of 40 proposals were not supported (25.0%); it must be under 10%."
     )
     shown = json.loads(json.dumps(standing.as_json()))
     assert shown["cohort"] == {"action": "remove", "rule": None}

@@ -19,6 +19,7 @@ from tests.support.world import BORDERLINE, EASY_GATE, FORBIDDEN, NAME, Clock, W
 pytestmark = pytest.mark.slow
 
 GATE = EASY_GATE | {"max_reversals": 2, "reversal_window": 20}
+APP = "modqueue-nuke"  # which the old release took for a person
 # What the migration rewrites. Every other stored value must stay.
 REWRITTEN = {"alembic_version": {"version_num"}, "community": {"gate", "epoch"}, "cases": {"holds"}}
 
@@ -54,6 +55,11 @@ def run_old_release(world, tell, url):
             world.clock.advance(seconds=5)
             world.site.remove(item, reason="No advertising")
         left.decided += insults
+    left.unsound = [world.insult() for _ in range(6)]
+    step()
+    for item in left.unsound:
+        world.clock.advance(seconds=5)
+        world.site.remove(item, by=APP)
     left.blind = world.insult()
     step()
     start("enforce")
@@ -67,10 +73,10 @@ def run_old_release(world, tell, url):
     assert [world.site.item(item).decided_by for item in (*adverts, left.removed)] == [BOT] * 3
     world.moderate([], adverts)
     step()
-    left.queued = world.insult()
+    left.queued = [world.insult() for _ in range(4)]
     step("audit")
     tell("plan")
-    left.pending = world.insult()
+    left.pending = [world.insult() for _ in range(4)]
     step("audit")
     left.export = tell("export")
     return left
@@ -99,6 +105,7 @@ def upgraded(tmp_path, embedder):
         ScriptedModel(keywords(FORBIDDEN, BORDERLINE)) as model,
     ):
         world = World(clock, site, model, None, embedder)
+        site.set_moderator(NAME, APP, ["all"])
         with old_release(tmp_path, clock) as tell:
             left = run_old_release(world, tell, url)
         left.rows, left.mail = all_rows(url), len(mail(world))
@@ -125,7 +132,8 @@ def test_an_enforcing_team_loses_no_record_and_the_bot_earns_its_place_again(upg
     for old, new in zip(left.export, json.loads(json.dumps(export)), strict=True):
         assert {name: new[name] for name in old} == old
     assert ("action", "queued") in {(row["kind"], row["state"]) for row in left.rows["outbox"]}
-    assert [world.decisions(i)[0].would_act for i in (left.queued, left.pending)] == [True, True]
+    for items in (left.queued, left.pending):
+        assert any(world.decisions(item)[0].would_act for item in items)
     assert world.decisions(left.linked)[0].has_link
     assert world.cases(left.linked)[0].holds == []
     shutting = world.events("gate_shut")[-1]
@@ -141,11 +149,15 @@ def test_an_enforcing_team_loses_no_record_and_the_bot_earns_its_place_again(upg
     assert len(world.site.writes("remove")) == removals
     assert not world.events("record_gap")
     assert [len(world.decisions(item)) for item in left.decided] == [2] * 50
-    # Only spot checks, which propose the opposite, can fall on other cases than before.
-    assert Action.REMOVE not in {asked.proposed for asked in world.model.requests[paid:]}
-    assert len(world.model.requests[paid:]) < 10
+    # Spot checks, which propose the opposite, can fall on other cases than before. And what came
+    # after the app's removals has a new prompt, since those are precedents no more.
+    bought = {a.text for a in world.model.requests[paid:] if a.proposed is not Action.APPROVE}
+    assert bought
+    assert not bought & {world.site.item(item).body for item in left.decided}
     assert world.standings()[0].dissent.total >= 40
     assert world.decisions(left.blind)[-1].hidden
+    for item in left.unsound:
+        assert [each.dissent for each in world.decisions(item)] == [False, None]
     assert not any(write.target == left.blind for write in world.site.writes())
     (letter,) = (body for body in mail(world)[left.mail :] if "cannot audit" not in body)
     for words in ("starts again", "`bands = false`", "`link_removals = false`", "**Shut:**"):

@@ -15,6 +15,7 @@ from bot.gate.cohort import Cohort
 from bot.sandbox.records import BOT, Event
 from bot.settings import GateSettings
 from bot.store import Store, tables
+from bot.watch.restores import RECORD_GAP
 from tests.support.postgres import POSTGRES, new_database
 from tests.support.world import EASY_GATE
 
@@ -72,6 +73,10 @@ def test_nothing_is_lost_doubled_overridden_or_done_outside_the_gate(played):
 
 def test_the_run_had_enough_of_everything(played):
     assert list(shortfalls(played, PLAN)) == []
+
+
+def test_no_kill_or_lost_reply_is_taken_for_a_restored_backup(played):
+    assert RECORD_GAP not in {event.kind for event in played.claims.events}
 
 
 def test_a_run_in_which_the_bot_never_acts_proves_nothing(record):

@@ -144,7 +144,8 @@ class Crowd:
         self.submissions[item] = Submission([topic], by_moderator or at_risk)
         if at_risk:
             site.report(item, "Someone is considering suicide or serious self-harm")
-        elif dice.random() < 0.08:
+        # Notes go only on filtered items, and mostly on those that the bot cannot act on.
+        elif dice.random() < (0.08 if topic.is_clear else 0.6):
             dice.choice((site.automod_filter, site.spam_filter))(item)
             self.items["filtered"] += 1
         else:

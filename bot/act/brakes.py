@@ -85,6 +85,7 @@ def why_not_act(turn: Turn, item: Item, account: str) -> str | None:
         turn.rulebook,
         holds,
         is_filtered=item.held_by is not None,
+        now=turn.now,
     ) or _first(
         (_is_decided(turn, item, account), _held(Hold.ALREADY_DECIDED)),
         (_clears_teams_report(turn, item, account), "Approving would clear a moderator's report."),
@@ -100,6 +101,7 @@ def why_not_permitted(
     holds: Iterable[Hold],
     *,
     is_filtered: bool,
+    now: datetime,
 ) -> str | None:
     """What the gate and the team's settings forbid now, whoever would carry out the action."""
     config = settings.of(community.name)
@@ -111,7 +113,7 @@ def why_not_permitted(
     return why_not_enforce(config, decision) or _first(
         (community.paused_by is not None, "The bot is paused."),
         (UNHEARD in community.problems, "The bot cannot read modmail, so it might miss a pause."),
-        (_is_log_behind(settings, community, decision.at), _LOG_BEHIND),
+        (_is_log_behind(settings, community, now), _LOG_BEHIND),
         (not is_current, "The rules, the model or the gate changed after this audit."),
         (not permit.open, permit.reason),
         *((True, _forbidden(reason)) for reason in forbidden),
@@ -155,13 +157,13 @@ def _follows_edit(at: datetime, edited_at: datetime | None) -> bool:
     return edited_at is None or at >= edited_at.replace(microsecond=0)
 
 
-def _is_log_behind(settings: Settings, community: Community, at: datetime) -> bool:
+def _is_log_behind(settings: Settings, community: Community, now: datetime) -> bool:
     """A store that was restored from a backup looks like this until a bot has read the log."""
     is_watched = settings.reddit and any(each.name == community.name for each in settings.community)
     if not is_watched or community.log_checked_at is None:
         return False
     polls = timedelta(seconds=4 * settings.watch.poll_seconds)
-    return at - community.log_checked_at > max(_LOG_FRESH, polls)
+    return now - community.log_checked_at > max(_LOG_FRESH, polls)
 
 
 def _is_decided(turn: Turn, item: Item, account: str) -> bool:

@@ -101,6 +101,7 @@ def _why_not(
             rulebook,
             map(Hold, case.holds),  # a report may have come since the audit
             is_filtered=case.automod_reason is not None,
+            now=call.now,
         )
         or brakes.cap_reached(session, config, call.now)
     )

@@ -1,6 +1,6 @@
 """Page's CUSUM: the log-likelihood that a failure rate has lately gone from sound to bad."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import log
 
@@ -14,11 +14,15 @@ class Sign(StrEnum):
     AMBIGUOUS = "ambiguous"
     DISSENT_JUMP = "dissent_jump"
     DISSENT_DRIFT = "dissent_drift"
+    JUMP_WITH_RELATED = "jump_with_related"
+    DRIFT_WITH_RELATED = "drift_with_related"
     PROBES = "probes"
 
 
 AUDIT_SIGNS = (Sign.INDEFENSIBLE, Sign.AMBIGUOUS)
-DISSENT_SIGNS = (Sign.DISSENT_JUMP, Sign.DISSENT_DRIFT)
+# Dissent is watched with related cases and without, so that neither kind can hide the other.
+SIGNS_WITH_RELATED = (Sign.JUMP_WITH_RELATED, Sign.DRIFT_WITH_RELATED)
+DISSENT_SIGNS = (Sign.DISSENT_JUMP, Sign.DISSENT_DRIFT, *SIGNS_WITH_RELATED)
 
 Levels = dict[Sign, float]
 
@@ -56,11 +60,13 @@ def detectors(settings: GateSettings) -> dict[Sign, Detector]:
     docs/gate.md gives the delay and the false alarms at these alarm levels. Audits are many times
     more plentiful than blind cases or probes, so theirs can be higher.
     """
+    jump = Detector.around(Sign.DISSENT_JUMP, settings.max_dissent, 0.6, 5, alarm=9.1)
+    drift = Detector.around(Sign.DISSENT_DRIFT, settings.max_dissent, 0.7, 1.4, alarm=7)
     every = (
         Detector.around(Sign.INDEFENSIBLE, 1 - settings.min_di, 0.7, 1.4, alarm=12),
         Detector.around(Sign.AMBIGUOUS, settings.max_ai, 0.7, 1.4, alarm=12),
-        Detector.around(Sign.DISSENT_JUMP, settings.max_dissent, 0.6, 5, alarm=9.1),
-        Detector.around(Sign.DISSENT_DRIFT, settings.max_dissent, 0.7, 1.4, alarm=7),
+        *(jump, replace(jump, sign=Sign.JUMP_WITH_RELATED)),
+        *(drift, replace(drift, sign=Sign.DRIFT_WITH_RELATED)),
         Detector.around(Sign.PROBES, settings.max_probe_failure, 0.7, 1.4, alarm=7),
     )
     return {detector.sign: detector for detector in every}

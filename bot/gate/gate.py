@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from bot.gate.cohort import Change, Cohort, Permit
 from bot.gate.criteria import Criteria
-from bot.gate.detector import AUDIT_SIGNS, DISSENT_SIGNS, Sign
+from bot.gate.detector import AUDIT_SIGNS, DISSENT_SIGNS, SIGNS_WITH_RELATED, Sign
 from bot.gate.groups import Group, parts_of
 from bot.gate.opening import earned_cells, open_proven
 from bot.gate.shutting import Shutter
@@ -111,7 +111,7 @@ class Gate:
             rule.place = self._criteria.next_place(cell.action)
         for record in (rule, records.of(Group(cell.action))) if independent and fresh else ():
             record.pace.add(at.timestamp())
-        self._watch_dissent(cell, dissent, at, revised=False)
+        self._watch_dissent(cell, relation, dissent, at, revised=False)
         if not dissent:
             open_proven(records, self._criteria, cell.action, (cell.rule,))
         return self._tell()
@@ -130,7 +130,7 @@ class Gate:
                 tallies = record.with_related, record.dissent
                 for tally in tallies[: 1 + (relation is Relation.INDEPENDENT)]:
                     tally.failures = min(tally.total, tally.failures + 1)
-            self._watch_dissent(cell, True, at, revised=True)
+            self._watch_dissent(cell, relation, True, at, revised=True)
         return self._tell()
 
     def withdraw_verdict(
@@ -252,17 +252,19 @@ class Gate:
         is_copy = relation is Relation.COPY
         return not is_copy and self._records.is_since_shutting(cell, proposed_at.timestamp())
 
-    def _watch_dissent(self, cell: Cell, dissent: bool, at: datetime, *, revised: bool) -> None:
+    def _watch_dissent(
+        self, cell: Cell, relation: Relation, dissent: bool, at: datetime, *, revised: bool
+    ) -> None:
         """Every case can hold an opening back. Only those that the bot may act on can shut."""
-        records = self._records
-        for sign in DISSENT_SIGNS:
+        records, holding = self._records, self._records.holding(cell)
+        watches = {None: self._state.watch} | {r.group: r.watch for r in records.watching(cell)}
+        for sign in DISSENT_SIGNS if relation is Relation.INDEPENDENT else SIGNS_WITH_RELATED:
             detector = self._criteria.detectors[sign]
-            for record in records.holding(cell):
+            for record in holding:
                 if dissent or record.levels.get(sign):
                     detector.observe(record.levels, dissent, revised=revised)
             if cell not in records.open:
                 continue
-            watches = {None: self._state.watch} | {r.group: r.watch for r in records.watching(cell)}
             rung = [
                 group
                 for group, levels in watches.items()

@@ -28,7 +28,9 @@ class Shutter:
             failed = [group._replace(first=t, last=t) for t in range(group.first, LAST_TIER + 1)]
         with self._telling(reason):
             cells = [cell for cell in records.cells() if any(each.holds(cell) for each in failed)]
-            for record in self._discard(cells):
+            poorer = self._discard(cells)
+            self._shut_without_record(poorer)
+            for record in poorer:
                 # These detectors were fed by the failure, and must not blame the rest for it.
                 record.levels.clear()
                 record.watch.clear()
@@ -64,7 +66,16 @@ class Shutter:
                 <= detector.rise * (part == parts.rule) + 1e-9
             ]
         else:
-            suspects = [part for part in parts if part in rung]
+            # A tier or a form may only be the first to ring, in a decline of the whole.
+            suspects = [
+                part
+                for place, part in enumerate(parts)
+                if part in rung
+                and (
+                    part == parts.rule
+                    or self._level_beside(parts, place, detector) <= detector.rise
+                )
+            ]
         acting = len(records.acting(whole))
         suspects = [p for p in suspects if p == parts.rule or len(records.acting(p)) < acting]
         if suspects:
@@ -81,7 +92,9 @@ class Shutter:
         """
         records = self._records
         with self._telling(reason):
-            for record in self._discard([c for c in records.cells() if touches(c.rule, c.kind)]):
+            poorer = self._discard([c for c in records.cells() if touches(c.rule, c.kind)])
+            self._shut_without_record(poorer)
+            for record in poorer:
                 record.proven = False
             records.drop_audits(each for each in records.audits if touches(each.rule, each.kind))
 
@@ -121,6 +134,15 @@ class Shutter:
                 poorer[record.group] = record
         state.actions = [entry for entry in state.actions if entry[1] not in cells]
         return list(poorer.values())
+
+    def _shut_without_record(self, poorer: Collection[Record]) -> None:
+        """Shut the cells whose rule, tier or form had its record from the cases that are gone."""
+        records, criteria, lost = self._records, self._criteria, {each.group for each in poorer}
+        for cell, band in list(records.open.items()):
+            for choice in criteria.own_records(cell, band.rule):
+                is_touched = any(need.group in lost for need in choice)
+                if is_touched and not any(map(criteria.is_proven, choice)):
+                    records.open.pop(cell, None)
 
     def _prove_again(self, record: Record) -> None:
         """Shut a band that is not proven without what failed, and the cells that rest on it."""

@@ -22,7 +22,13 @@ _BATCH = 500
 # Columns rather than whole cases, since a fleet loads hundreds of thousands when it starts.
 _AS_PRECEDENT: tuple[Any, ...] = (
     *(Case.id, Case.item_id, Case.blind, CaseText.fingerprint),
-    *(Case.verdict, Case.verdict_at, Case.verdict_rule, Case.verdict_discount),
+    *(
+        Case.verdict,
+        Case.verdict_at,
+        Case.verdict_rule,
+        Case.verdict_discount,
+        Case.verdict_changed,
+    ),
     *(Case.automod_reason, CaseText.queued_by, CaseText.author, CaseText.domains),
     *(Case.review, Case.review_at, Case.review_rule),
 )
@@ -100,14 +106,16 @@ def _known(case: sa.Row[Any]) -> Known | None:
     if case.fingerprint is None or case.review == "either":
         return None
     action, at, rule = case.verdict, case.verdict_at, case.review_rule or case.verdict_rule
+    # Whoever overrules a decision may have seen the bot's view, which that decision revealed.
+    unhinted = case.blind is not False and not case.verdict_changed
     if case.verdict_discount in NOT_OF_THE_TEXT:
         action = None
     if case.review is not None and case.review != action:
-        action, at = Action(case.review), case.review_at
+        action, at, unhinted = Action(case.review), case.review_at, False
     if action is None or at is None:
         return None
     rule = rule if action is Action.REMOVE else None
-    unhinted, traits = case.blind is not False, _traits(case, case)
+    traits = _traits(case, case)
     return Known(
         case.id, case.item_id, case.fingerprint, action, rule, at.timestamp(), unhinted, traits
     )

@@ -56,9 +56,14 @@ class Discounts:
         """
         counted = {account_key(each.name): each for each in Team(self._community.accounts).roster()}
         self._community.accounts = self.team.dump()
+        marked = {
+            key
+            for key, each in counted.items()
+            if each.mark != self.team.account(key).mark == "app"
+        }
         changed = {
             key
-            for key in self._apps ^ self.team.apps()
+            for key in (self._apps ^ self.team.apps()) | marked
             if key in counted and counted[key].decisions
         }
         if changed:
@@ -106,7 +111,8 @@ class Discounts:
         return Discount.HASTY if decided.case_id in hasty else None
 
     def _set(self, decided: Decided, discount: Discount | None) -> None:
-        if discount is decided.discount:
+        # An app's is due again, since what it counted against the bot may now be withdrawn.
+        if discount is decided.discount and discount is not Discount.APP:
             self.due.pop(decided.case_id, None)
         else:
             self.due[decided.case_id] = discount

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
 from bot.items import Action
@@ -89,23 +90,29 @@ def _relations(session: Session, community: Community, origins: Collection[Origi
     cell = _AUDITS.proposed, _AUDITS.proposed_rule, _AUDITS.tier, _AUDITS.kind, _AUDITS.has_link
     query = _audited(*cell, _AUDITS.epoch, _AUDITS.relation, _AUDITS.clear, _AUDITS.holds)
     query = query.add_columns(_AUDITS.case_id, _AUDITS.arrived_at, col(Case.live), col(Case.blind))
-    query = query.add_columns(*_ORIGIN).where(_AUDITS.id.in_(_akin(session, community, origins)))
+    query = query.add_columns(_AUDITS.copy_of, *_ORIGIN).where(
+        _AUDITS.id.in_(_akin(session, community, origins))
+    )
     relations = Relations()
     for row in session.connection().execute(query.order_by(_AUDITS.arrived_at)):
         if community.counts(row.epoch, Cell(*row[: len(cell)])):
             origin = Origin.of(row.author, row.post_id, row.sketch, row.arrived_at)
-            counts = can_count(row, row)
-            relations.remember(row.case_id, origin, row.proposed, row.relation, can_count=counts)
+            is_copy = row.relation is Relation.COPY
+            first, counts = (row.copy_of, True) if is_copy else (row.case_id, can_count(row, row))
+            relations.remember(first, origin, row.proposed, row.relation, can_count=counts)
     return relations
 
 
 def _akin(session: Session, community: Community, origins: Collection[Origin]) -> list[int]:
     """The ids of the latest audits that share wording, an author or a thread with any origin."""
+    original = aliased(CaseText)
+    has_original = sa.exists().where(col(original.case_id) == _AUDITS.copy_of)
     query = _audited(_AUDITS.id, *_ORIGIN).where(
         _AUDITS.community == community.name,
         _AUDITS.source == Source.BOT,
         _AUDITS.current,
-        _AUDITS.relation != Relation.COPY,
+        # Copies stand in for an original that has been erased.
+        (_AUDITS.relation != Relation.COPY) | ~has_original,
     )
     query = query.order_by(_AUDITS.arrived_at.desc()).limit(REMEMBERED)
     rows = session.connection().execute(query).all()

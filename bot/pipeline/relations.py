@@ -62,7 +62,7 @@ class Relations:
         if like and (not can_count or any(counted for _, counted in like)):
             return Relation.COPY, original
         is_related = can_count and any(
-            sum(abs(origin.at - at) < span for at in self._times[key][-most:]) >= most
+            sum(abs(origin.at - at) < span for at in self._times[key]) >= most
             for key, (most, span) in _clusters(origin, action)
         )
         relation = Relation.RELATED if is_related else Relation.INDEPENDENT

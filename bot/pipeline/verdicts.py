@@ -8,7 +8,7 @@ from functools import partial
 from sqlmodel import Session, col, select
 
 from bot.items import Action
-from bot.judgement import NO_RULE
+from bot.judgement import NO_RULE, Relation
 from bot.pipeline.discounts import Discounts
 from bot.pipeline.inputs import Verdict
 from bot.pipeline.jobs import add_jobs, drop_jobs, job_for
@@ -20,6 +20,7 @@ from bot.team import Team
 from rules import Rulebook
 
 _BATCH = 500
+_DOUBTFUL = (Discount.HASTY, Discount.APP)
 # It names nobody, since it is repeated in modmail, which cannot be erased.
 _APP_WITHDRAWN = (
     "An account that decided items no longer counts as a person, and the rest of the record is "
@@ -47,6 +48,7 @@ def record_verdicts(stored: StoredGate, rulebook: Rulebook, verdicts: Sequence[V
                 _weigh(stored, case, decisions[case.id], only_dissent=True)  # soon overruled
             if verdict.action is not case.verdict:
                 case.verdict_reason = case.verdict_rule = None
+                case.verdict_changed = case.verdict is not None
             case.verdict, case.verdict_by, case.verdict_discount = verdict.action, verdict.by, None
             new[case.id] = case
         case.verdict_at = verdict.at
@@ -109,11 +111,13 @@ def apply_discounts(
         decisions = _decisions(session, cases)
         changed = [c for c in cases if _is_of_the_text(c) == (due[c.id] in NOT_OF_THE_TEXT)]
         for case in cases:
-            did_count, case.verdict_discount = case.verdict_discount is None, due[case.id]
+            case.verdict_discount = due[case.id]
             for decision in decisions[case.id]:
                 if case.verdict_discount is None:
                     _count_late(stored, case, decision, now)
-                elif did_count and _withdraw(stored, case, decision):
+                elif not _counts_against(stored, case, decision) and _withdraw(
+                    stored, case, decision
+                ):
                     lost_an_app |= case.verdict_discount is Discount.APP
                 if decision.source is Source.MODERATOR and not _is_worth_auditing(case):
                     decision.current = False
@@ -141,6 +145,8 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     is_news = decision.dissent is None or (dissent and not decision.dissent)
     if is_news and _is_evidence(stored, case, decision):
         gate = stored.gate
+        if case.verdict_discount and decision.dissent is None:
+            decision.relation = _at_best_related(decision.relation)
         first = partial(gate.record_verdict, dissent=dissent, fresh=decision.live)
         tell = first if decision.dissent is None else gate.revise_verdict
         since = proposed_at(case, decision)
@@ -166,10 +172,25 @@ def _is_evidence(stored: StoredGate, case: Case, decision: Decision) -> bool:
     was_tuned_on = case.id <= stored.community.tuned_through or is_tried
     return (
         can_count(case, decision)
-        and case.verdict_discount is None
+        and (case.verdict_discount is None or _counts_against(stored, case, decision))
         and not was_tuned_on
         and stored.counts(decision)
     )
+
+
+def _counts_against(stored: StoredGate, case: Case, decision: Decision) -> bool:
+    """Dissent counts though it was hasty, or its account only looks like an app.
+
+    A team that removes one by one, and keeps in bulk, would otherwise seem always to agree.
+    """
+    if case.verdict is decision.proposed or case.verdict_discount not in _DOUBTFUL:
+        return False
+    ground = Team(stored.community.accounts).account(case.verdict_by or "").ground
+    return ground.is_person or ground.is_guess_of_app
+
+
+def _at_best_related(relation: Relation) -> Relation:
+    return Relation.RELATED if relation is Relation.INDEPENDENT else relation
 
 
 def disagreement(case: Case, decision: Decision) -> Iterable[Job]:

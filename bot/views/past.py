@@ -79,7 +79,8 @@ def as_if_live(session: Session, history: list[PastDecision]) -> list[PastDecisi
     played, origins = [], []
     for each in readable:
         at, text = each.judged.verdict_at or each.judged.at, texts[each.case_id]
-        is_evidence = each.discount in (None, Discount.EARLIER)
+        counts_against = each.judged.dissent and each.discount is not Discount.SWEPT
+        is_evidence = each.discount in (None, Discount.EARLIER) or counts_against
         played.append(replace(each.judged, at=at, is_evidence=is_evidence, live=True))
         origins.append(Origin.of(text.author, text.post_id, text.fingerprint, at))
     pairs = zip(readable, with_relations(played, origins), strict=True)

@@ -19,7 +19,7 @@ _ACTIONS = {"remove": "Removals", "approve": "Approvals"}
 def upgrade() -> None:
     _add("case_text", AutoString(), "", "flair", "domains", "queued_by")
     _add("cases", _WORD, None, "verdict_discount")
-    _add("cases", sa.Boolean(), sa.false(), "tried")
+    _add("cases", sa.Boolean(), sa.false(), "tried", "verdict_changed")
     _add("community", _JSON, "{}", "voided", "answering", "accounts")
     _add("community", UTCDateTime(), None, "log_checked_at")
     _add("community", sa.Integer(), "0", "log_checked_through")

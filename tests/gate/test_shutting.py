@@ -221,3 +221,21 @@ def test_withdrawn_evidence_shuts_what_rested_on_it(withdrawn, stays_open):
         )
     community.gate.prove_again("An app gave it.")
     assert community.open_cells() == [stays_open]
+
+
+def test_agreement_on_related_cases_hides_no_dissent():
+    community = Community(CIVIL, clean=120)
+    for number in range(28):
+        community.verdicts(CIVIL, 1, dissent=number % 4 == 0)
+        community.verdicts(CIVIL, 10, relation=Relation.RELATED)
+    assert community.open_cells() == [False]
+
+
+def test_links_shut_with_the_rule_that_gave_them_their_record():
+    linked_spam = SPAM._replace(has_link=True)
+    community = Community(SPAM, linked_spam)
+    community.feed(LINKED, 60)
+    community.feed(SPAM, 200)
+    assert community.open_cells() == [True, True]
+    community.reverse(*community.act(LINKED, 2))
+    assert community.open_cells() == [True, False]

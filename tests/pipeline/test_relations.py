@@ -72,3 +72,9 @@ def test_what_cannot_count_takes_nothing_from_a_share():
     for _ in range(9):
         queue.add(author="ann", counts=False)
     assert independent(queue.add(author="ann") for _ in range(9)) == 3
+
+
+def test_a_share_holds_when_older_cases_are_audited_after_newer_ones():
+    queue = Queue()
+    queue.add(thread="t3_big", days=2)
+    assert independent(queue.add(thread="t3_big") for _ in range(60)) == 25

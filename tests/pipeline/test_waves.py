@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.erasure.erase import erase_items
 from bot.judgement import Hold
 from tests.support.model_server import Answer
 from tests.support.world import SECONDS_TO_DECIDE, rounds_until_trusted
@@ -96,3 +97,15 @@ def test_without_a_model_only_a_plain_copy_of_spam_is_removed(world):
     assert [state(world, item) for item in copies[:2]] == ["removed"] * 2
     assert [state(world, item) for item in warnings] == ["visible"] * 4
     assert not any(world.decisions(item)[0].clear for item in warnings)
+
+
+def test_a_wave_that_moderators_kept_stays_held_when_its_original_is_erased(world):
+    world.start(mode="silent")
+    wave = [world.reported(PASTED) for _ in range(3)]
+    world.step()
+    world.moderate([], wave[2:])
+    world.step()
+    erase_items(world.store, wave[:1], world.clock())
+    later = world.reported(PASTED)
+    world.step()
+    assert Hold.WAVE in world.decisions(later)[0].holds

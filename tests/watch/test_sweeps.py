@@ -115,3 +115,36 @@ def test_moderators_who_work_side_by_side_are_not_hasty(world):
         world.site.remove(item, by=name)
     world.step()
     assert discounts(world, items) == [None] * 4
+
+
+@pytest.mark.parametrize(("keeper", "seconds_each"), [("alice", 0), ("jane-doe", 30)])
+def test_what_is_kept_in_bulk_or_under_an_apps_name_counts_against(world, keeper, seconds_each):
+    world.start(mode="silent", sections={"gate": {}})
+    for _ in range(3):
+        harmless, insults = [world.advice(), world.advice()], [world.insult() for _ in range(26)]
+        world.step()
+        world.clock.advance(seconds=10)
+        for item in harmless + insults[18:]:
+            world.clock.advance(seconds=seconds_each)
+            world.site.approve(item, by=keeper)
+        world.moderate(insults[:18])
+        world.step()
+    assert world.events("gate_opened") == []
+    assert "24 of 78" in world.standings()[0].lacks[0]
+
+    world.start(mode="silent", other_bots=[keeper], sections={"gate": {}})
+    world.step()
+    assert world.standings()[0].lacks[0].startswith("0 of 54")
+
+
+def test_a_decision_changed_after_it_showed_the_bots_view_raises_no_score(world):
+    world.start(mode="silent")
+    first = world.insult(author="regular")
+    world.step()
+    for removed, approved in (([], [first]), ([first], [])):
+        world.moderate(removed, approved)
+        world.step()
+    second = world.insult(author="regular")
+    world.step()
+    weights = {each.signal: each.weight for each in world.decisions(second)[0].weighings}
+    assert (weights.get("author"), weights["precedents"]) == (None, 0)

@@ -80,6 +80,7 @@ class Case(BusyTable, table=True):
     verdict_reason: str | None = None  # the removal reason's title
     verdict_rule: str | None = None
     verdict_discount: Discount | None = word(Discount, default=None)
+    verdict_changed: bool = False  # after an earlier one, which showed the bot's view
     # Used to draft, test or choose a wording or a model, so it can never vouch for them.
     tried: bool = False
 

@@ -152,7 +152,12 @@ def test_notices_and_modmail_keep_their_form_and_quote_nobody(hostile):
     ask(hostile, "pause", by=NAME_OF_MOD)
     point = "(?: list_item paragraph)+"
     for command, shown, form in (
-        ("status", "mod", f"paragraph strong strong bullet_list{point}"),
+        (
+            "status",
+            "mod",
+            f"paragraph strong paragraph strong strong bullet_list{point}"
+            "(?: paragraph(?: strong)? bullet_list(?: list_item paragraph strong)+)+",
+        ),
         (
             f"explain {visible}",
             "civil",

@@ -109,6 +109,6 @@ def test_a_moderators_name_goes_once_they_have_left(world):
     assert "their name stays" in modgate("forget", "wombat_1").stdout
     world.site.set_moderator(NAME, "Wombat_1", None)
     world.start().step()
-    assert json_of("forget", "wombat_1")["moderator_records"] == 2
+    assert json_of("forget", "wombat_1")["moderator_records"] == 3  # with who counts
     assert b"wombat" not in stored_bytes(world.store)
     assert json_of("explain", item)["verdict"] == "remove"

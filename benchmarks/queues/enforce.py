@@ -32,10 +32,11 @@ from bot.store import Store
 from bot.store.communities import ensure_community
 
 _LIMIT = 0.10
+_DRAWS = (1, 2, 3)  # of the blind sample, on which a log this short turns
 _MUST_ACT_ON = "nba"
 _METHOD = (
-    "Removals are the bot's own entries in the practice Reddit's log, after blind sampling (one "
-    "fixed draw), holds and caps. A miss is one that the real moderators kept. The audits are "
+    "Removals are the bot's own entries in the practice Reddit's log, after blind sampling, "
+    "holds and caps. A miss is one that the real moderators kept. The audits are "
     "model-labelled. The log has no times, authors or threads, so these are made up, and favour "
     f"the bot: {COMMENTS_A_DAY} comments a day on a simulated clock, each by its own author, over "
     f"{THREADS_A_DAY} threads a day, with no sweeps. What AutoModerator took down first arrives "
@@ -52,6 +53,7 @@ def enforced(
     limit: float,
     *,
     reverses_misses: bool,
+    draw: int = 1,
 ) -> Outcome:
     clock = SharedClock()
     with TemporaryDirectory() as folder, PracticeReddit(clock) as site:
@@ -65,18 +67,18 @@ def enforced(
             service={"log_level": "warning"},
             community=[{"name": NAME, "mode": "enforce"}],
         )
-        with _polling_bot(settings, clock) as poll:
+        with _polling_bot(settings, clock, draw) as poll:
             return subreddit.play(poll)
 
 
 @contextmanager
-def _polling_bot(settings: Settings, clock: SharedClock) -> Iterator[Callable[[], None]]:
+def _polling_bot(settings: Settings, clock: SharedClock, draw: int) -> Iterator[Callable[[], None]]:
     """What `modgate run` does at each poll, without the scheduler's real waits."""
     configure_logging(settings.service)
     with Store.open(settings) as store, lease_on(store) as lease:
         with store.write() as session:
-            # Otherwise random. With it fixed, every run draws the same blind sample.
-            ensure_community(session, NAME, clock()).blind_secret = "queues"
+            # Otherwise random. With it fixed, a draw is the same blind sample in every run.
+            ensure_community(session, NAME, clock()).blind_secret = "queues" * draw
         bot = Bot(
             settings,
             store,
@@ -96,11 +98,12 @@ def _polling_bot(settings: Settings, clock: SharedClock) -> Iterator[Callable[[]
         yield poll
 
 
-def judged(name: str, found: Outcome, *, reverses_misses: bool) -> Result:
+def judged(name: str, found: Outcome, *, reverses_misses: bool, draw: int = 1) -> Result:
     must_act = name == _MUST_ACT_ON
     cells = {
         "Log": name,
         "Limit": f"{_LIMIT:.0%}",
+        "Draw": str(draw),
         "Reversed": "every miss" if reverses_misses else "no miss",
         "Comments": f"{found.comments:,}",
         "Traced": f"{found.traced:,}",
@@ -112,18 +115,18 @@ def judged(name: str, found: Outcome, *, reverses_misses: bool) -> Result:
     return Result(cells, found.removed > 0 if must_act else None)
 
 
-def _run(log: Path, reverses_misses: bool) -> Result:
+def _run(log: Path, reverses_misses: bool, draw: int) -> Result:
     rules = [
         ListedRule(rule["short_name"], rule["description"], rule["kind"], rule["violation_reason"])
         for rule in json.loads(rules_of(log).read_text("utf-8"))["rules"]
     ]
     with recorded_model(log) as model:
         found = enforced(
-            human_decisions(log), rules, model, _LIMIT, reverses_misses=reverses_misses
+            human_decisions(log), rules, model, _LIMIT, reverses_misses=reverses_misses, draw=draw
         )
-    return judged(log.stem, found, reverses_misses=reverses_misses)
+    return judged(log.stem, found, reverses_misses=reverses_misses, draw=draw)
 
 
 def part(log: Path) -> Part:
-    runs = [partial(_run, log, reverses) for reverses in (False, True)]
+    runs = [partial(_run, log, reverses, draw) for draw in _DRAWS for reverses in (False, True)]
     return Part("A real log, through PRAW in enforce", _METHOD, [*runs])

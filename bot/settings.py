@@ -139,6 +139,11 @@ class GateSettings(Section):
     link_removals: bool = True
 
     @property
+    def audit_limits(self) -> tuple[float | None, float | None]:
+        """`min_di` and `max_ai`, where they bar anything."""
+        return (None, None) if self.bands else (self.min_di, self.max_ai)
+
+    @property
     def reversal_limit(self) -> tuple[int, int]:
         """So many reversals within so many actions shut. Unless set, twice the tolerance."""
         if self.max_reversals or self.reversal_window:

@@ -50,13 +50,14 @@ def trend_plots(
     defensible = _shares(each.defensible for each in figures)
     ambiguous = _shares(each.ambiguous for each in figures)
     allowed = _shares(Rate(each.would_act, each.total) for each in figures)
+    min_di, max_ai = gate.audit_limits
     lines = {
         "The bot could take": Line("The share that it could take at the time", allowed),
         "Moderators disagreed": Line("Dissent on blind cases", _shares(dissents), gate.max_dissent),
-        "Could go either way": Line("Ambiguous", ambiguous, gate.max_ai),
+        "Could go either way": Line("Ambiguous", ambiguous, max_ai),
     }
     if not scope.estimate:
-        lines["Follows from the rules"] = Line("Defensible", defensible, gate.min_di)
+        lines["Follows from the rules"] = Line("Defensible", defensible, min_di)
     return [(title, line_plot(title, labels, [line])) for title, line in lines.items()]
 
 

@@ -105,14 +105,17 @@ def _relations(session: Session, community: Community, origins: Collection[Origi
 
 def _akin(session: Session, community: Community, origins: Collection[Origin]) -> list[int]:
     """The ids of the latest audits that share wording, an author or a thread with any origin."""
-    original = aliased(CaseText)
-    has_original = sa.exists().where(col(original.case_id) == _AUDITS.copy_of)
+    text, later = aliased(CaseText), _AUDITS.id.table.alias().c
+    has_original = sa.exists().where(col(text.case_id) == _AUDITS.copy_of)
+    has_later_copy = sa.exists().where(
+        later.copy_of == _AUDITS.copy_of, later.id > _AUDITS.id, col(text.case_id) == later.case_id
+    )
     query = _audited(_AUDITS.id, *_ORIGIN).where(
         _AUDITS.community == community.name,
         _AUDITS.source == Source.BOT,
         _AUDITS.current,
-        # Copies stand in for an original that has been erased.
-        (_AUDITS.relation != Relation.COPY) | ~has_original,
+        # The latest copy stands in for an original that has been erased.
+        (_AUDITS.relation != Relation.COPY) | ~(has_original | has_later_copy),
     )
     query = query.order_by(_AUDITS.arrived_at.desc()).limit(REMEMBERED)
     rows = session.connection().execute(query).all()

@@ -8,7 +8,7 @@ from functools import partial
 from sqlmodel import Session, col, select
 
 from bot.items import Action
-from bot.judgement import NO_RULE, Relation
+from bot.judgement import NO_RULE
 from bot.pipeline.discounts import Discounts
 from bot.pipeline.inputs import Verdict
 from bot.pipeline.jobs import add_jobs, drop_jobs, job_for
@@ -145,8 +145,6 @@ def weigh_verdict(stored: StoredGate, case: Case, decision: Decision) -> None:
     is_news = decision.dissent is None or (dissent and not decision.dissent)
     if is_news and _is_evidence(stored, case, decision):
         gate = stored.gate
-        if case.verdict_discount and decision.dissent is None:
-            decision.relation = _at_best_related(decision.relation)
         first = partial(gate.record_verdict, dissent=dissent, fresh=decision.live)
         tell = first if decision.dissent is None else gate.revise_verdict
         since = proposed_at(case, decision)
@@ -187,10 +185,6 @@ def _counts_against(stored: StoredGate, case: Case, decision: Decision) -> bool:
         return False
     ground = Team(stored.community.accounts).account(case.verdict_by or "").ground
     return ground.is_person or ground.is_guess_of_app
-
-
-def _at_best_related(relation: Relation) -> Relation:
-    return Relation.RELATED if relation is Relation.INDEPENDENT else relation
 
 
 def disagreement(case: Case, decision: Decision) -> Iterable[Job]:

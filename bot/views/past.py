@@ -15,6 +15,7 @@ from bot.judgement import Cell, Doubt, Hold
 from bot.pipeline.permissions import Permissions, Unpermitted
 from bot.pipeline.relations import Origin
 from bot.store.tables import Case, CaseText, Community, Decision, Discount, Source
+from bot.store.tables.cases import NOT_OF_THE_TEXT
 from bot.views.figures import PERMISSION_COLUMNS
 from bot.views.gate_runs import Judged, with_relations
 
@@ -23,7 +24,7 @@ _COLUMNS: tuple[Any, ...] = (
     *(Decision.case_id, Decision.arrived_at, Decision.epoch, Decision.live, Decision.relation),
     *(Decision.proposed_rule, Decision.tier, Decision.kind, Decision.level, Decision.inverse),
     *(Decision.clear, Decision.doubts, Decision.holds, Decision.probe_failed),
-    *(Decision.would_act, Decision.dissent),
+    *(Decision.would_act, Decision.dissent, Case.verdict_changed),
     *(Case.verdict, Case.verdict_at, Case.verdict_rule, Case.verdict_discount, Case.blind),
 )
 
@@ -38,7 +39,7 @@ class PastDecision:
     was_allowed: bool  # by the gate, at the time
     reasons: tuple[Doubt | Hold, ...]  # why it goes to a person, whatever the gate says
     forbidden: tuple[Unpermitted | Hold, ...]  # by today's settings
-    is_checked: bool  # a moderator decided it without seeing the bot's view
+    agreed: bool | None  # by a person who read it without seeing the bot's view; None if none did
     discount: Discount | None
     is_unwritten: bool  # moderators removed it, and the audit of that found no support
 
@@ -109,6 +110,17 @@ def _cell(row: Row[Any]) -> Cell:
     return Cell(row.proposed, row.proposed_rule, row.tier, row.kind, row.has_link)
 
 
+def _agreed(row: Row[Any]) -> bool | None:
+    """As for the gate, dissent is never taken back, and a discount only takes agreement away."""
+    if row.dissent:
+        return False
+    if not (row.verdict and row.blind) or row.verdict_discount in NOT_OF_THE_TEXT:
+        return None
+    if row.verdict is not row.proposed:
+        return False
+    return None if row.verdict_changed or row.verdict_discount is Discount.HASTY else True
+
+
 def _past(row: Row[Any], permissions: Permissions, unwritten: set[int]) -> PastDecision:
     # Where the bot agreed, the audit of its own proposal is the audit of the removal.
     is_unsupported = row.level == 3 if row.proposed is Action.REMOVE else row.case_id in unwritten
@@ -135,7 +147,7 @@ def _past(row: Row[Any], permissions: Permissions, unwritten: set[int]) -> PastD
         was_allowed=row.would_act,
         reasons=(*map(Hold, row.holds), *map(Doubt, row.doubts)),
         forbidden=tuple(permissions.against(*row[: len(PERMISSION_COLUMNS)])),
-        is_checked=bool(row.verdict and row.blind and row.verdict_discount is not Discount.APP),
+        agreed=_agreed(row),
         discount=row.verdict_discount,
         is_unwritten=row.verdict is Action.REMOVE and is_unsupported,
     )

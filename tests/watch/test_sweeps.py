@@ -2,7 +2,10 @@
 
 import pytest
 
-from bot.store.tables import Discount, Source
+from bot.store.tables import Community, Discount, Source
+from bot.views.figures import Rate
+from bot.views.payoff import payoff_of
+from tests.support.world import NAME
 
 HASTY, SWEPT = Discount.HASTY, Discount.SWEPT
 
@@ -148,3 +151,17 @@ def test_a_decision_changed_after_it_showed_the_bots_view_raises_no_score(world)
     world.step()
     weights = {each.signal: each.weight for each in world.decisions(second)[0].weighings}
     assert (weights.get("author"), weights["precedents"]) == (None, 0)
+
+
+def test_the_payoff_counts_no_hasty_agreement_and_takes_no_dissent_back(world):
+    world.start(mode="silent")
+    items = [world.insult() for _ in range(6)]
+    world.step()
+    remove(world, items[:5], 0)
+    for removed, approved in (([], items[5:]), (items[5:], [])):
+        world.moderate(removed, approved)
+        world.step()
+    with world.store.read() as session:
+        community = session.get_one(Community, NAME)
+        payoff = payoff_of(session, world.bot.settings, community, world.clock())
+    assert payoff.take.shut_out.agreed == Rate(2, 3)

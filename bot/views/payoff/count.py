@@ -119,7 +119,7 @@ class _Counter:
         return Portion(len(items), len(self._sample.items))
 
     def _checked(self, items: Items) -> CheckedPortion:
-        agreed = [not each.judged.dissent for each in items if each.is_checked]
+        agreed = [each.agreed for each in items if each.agreed is not None]
         return CheckedPortion(len(items), len(self._sample.items), Rate(sum(agreed), len(agreed)))
 
 

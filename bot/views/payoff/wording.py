@@ -177,7 +177,7 @@ def _agreement(portion: CheckedPortion) -> str:
 def _rest(payoff: Payoff) -> Iterator[Entry]:
     rest, unproven = payoff.rest, payoff.rest.unproven
     if rest.ambiguous.count:
-        yield _part("Ambiguous", rest.ambiguous, _for_ambiguous(payoff))
+        yield _part("Left as ambiguous", rest.ambiguous, _for_ambiguous(payoff))
     if rest.unwritten and rest.unwritten.count:
         text = "Moderators removed these, but no rule supports that. Next: write down their reason."
         yield _part("No written rule", rest.unwritten, text)

@@ -139,7 +139,7 @@ class GateSettings(Section):
     link_removals: bool = True
 
     @property
-    def audit_limits(self) -> tuple[float | None, float | None]:
+    def audit_goals(self) -> tuple[float | None, float | None]:
         """`min_di` and `max_ai`, where they bar anything."""
         return (None, None) if self.bands else (self.min_di, self.max_ai)
 

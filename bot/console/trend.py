@@ -50,7 +50,7 @@ def trend_plots(
     defensible = _shares(each.defensible for each in figures)
     ambiguous = _shares(each.ambiguous for each in figures)
     allowed = _shares(Rate(each.would_act, each.total) for each in figures)
-    min_di, max_ai = gate.audit_limits
+    min_di, max_ai = gate.audit_goals
     lines = {
         "The bot could take": Line("The share that it could take at the time", allowed),
         "Moderators disagreed": Line("Dissent on blind cases", _shares(dissents), gate.max_dissent),

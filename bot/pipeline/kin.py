@@ -16,11 +16,11 @@ from bot.pipeline.relations import REMEMBERED, Origin, Relations, are_copies, ca
 from bot.precedents.fingerprint import WORDING, as_rows
 from bot.store.tables import Case, CaseText, Community, Decision, Source
 from bot.store.tables.cases import is_of_the_text
+from bot.store.tables.decisions import ALL_AUDITS, CELL_COLUMNS
 
 # With more copies than this, one wrong audit would be many wrong actions.
 LARGEST_UNSEEN_WAVE = 3
 
-_AUDITS = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
 _SKETCH = sa.func.substr(CaseText.fingerprint, 1, WORDING.stop, type_=sa.LargeBinary)
 _ORIGIN = col(CaseText.author), col(Case.post_id), _SKETCH.label("sketch")
 
@@ -67,8 +67,8 @@ class Kin:
 
     def _wave(self, original: int) -> Verdicts:
         if original not in self._waves:
-            copies = sa.select(_AUDITS.case_id).where(_AUDITS.copy_of == original)
-            latest = copies.order_by(_AUDITS.id.desc()).limit(REMEMBERED)
+            copies = sa.select(ALL_AUDITS.case_id).where(ALL_AUDITS.copy_of == original)
+            latest = copies.order_by(ALL_AUDITS.id.desc()).limit(REMEMBERED)
             is_kept = col(Case.verdict) == Action.APPROVE
             # An app's or a sweep's removal does not show that anyone has read the text.
             read_at = sa.case((is_of_the_text() | is_kept, col(Case.verdict_at)))
@@ -87,15 +87,18 @@ def _must_wait(wave: Verdicts, decision: Decision) -> bool:
 
 def _relations(session: Session, community: Community, origins: Collection[Origin]) -> Relations:
     """What may bear on these origins, among the audits that still count."""
-    cell = _AUDITS.proposed, _AUDITS.proposed_rule, _AUDITS.tier, _AUDITS.kind, _AUDITS.has_link
-    query = _audited(*cell, _AUDITS.epoch, _AUDITS.relation, _AUDITS.clear, _AUDITS.holds)
-    query = query.add_columns(_AUDITS.case_id, _AUDITS.arrived_at, col(Case.live), col(Case.blind))
-    query = query.add_columns(_AUDITS.copy_of, *_ORIGIN).where(
-        _AUDITS.id.in_(_akin(session, community, origins))
+    query = _audited(
+        *CELL_COLUMNS, ALL_AUDITS.epoch, ALL_AUDITS.relation, ALL_AUDITS.clear, ALL_AUDITS.holds
+    )
+    query = query.add_columns(
+        ALL_AUDITS.case_id, ALL_AUDITS.arrived_at, col(Case.live), col(Case.blind)
+    )
+    query = query.add_columns(ALL_AUDITS.copy_of, *_ORIGIN).where(
+        ALL_AUDITS.id.in_(_akin(session, community, origins))
     )
     relations = Relations()
-    for row in session.connection().execute(query.order_by(_AUDITS.arrived_at)):
-        if community.counts(row.epoch, Cell(*row[: len(cell)])):
+    for row in session.connection().execute(query.order_by(ALL_AUDITS.arrived_at)):
+        if community.counts(row.epoch, Cell(*row[: len(CELL_COLUMNS)])):
             origin = Origin.of(row.author, row.post_id, row.sketch, row.arrived_at)
             is_copy = row.relation is Relation.COPY
             first, counts = (row.copy_of, True) if is_copy else (row.case_id, can_count(row, row))
@@ -105,19 +108,21 @@ def _relations(session: Session, community: Community, origins: Collection[Origi
 
 def _akin(session: Session, community: Community, origins: Collection[Origin]) -> list[int]:
     """The ids of the latest audits that share wording, an author or a thread with any origin."""
-    text, later = aliased(CaseText), _AUDITS.id.table.alias().c
-    has_original = sa.exists().where(col(text.case_id) == _AUDITS.copy_of)
+    text, later = aliased(CaseText), ALL_AUDITS.id.table.alias().c
+    has_original = sa.exists().where(col(text.case_id) == ALL_AUDITS.copy_of)
     has_later_copy = sa.exists().where(
-        later.copy_of == _AUDITS.copy_of, later.id > _AUDITS.id, col(text.case_id) == later.case_id
+        later.copy_of == ALL_AUDITS.copy_of,
+        later.id > ALL_AUDITS.id,
+        col(text.case_id) == later.case_id,
     )
-    query = _audited(_AUDITS.id, *_ORIGIN).where(
-        _AUDITS.community == community.name,
-        _AUDITS.source == Source.BOT,
-        _AUDITS.current,
+    query = _audited(ALL_AUDITS.id, *_ORIGIN).where(
+        ALL_AUDITS.community == community.name,
+        ALL_AUDITS.source == Source.BOT,
+        ALL_AUDITS.current,
         # The latest copy stands in for an original that has been erased.
-        (_AUDITS.relation != Relation.COPY) | ~(has_original | has_later_copy),
+        (ALL_AUDITS.relation != Relation.COPY) | ~(has_original | has_later_copy),
     )
-    query = query.order_by(_AUDITS.arrived_at.desc()).limit(REMEMBERED)
+    query = query.order_by(ALL_AUDITS.arrived_at.desc()).limit(REMEMBERED)
     rows = session.connection().execute(query).all()
     if not rows:
         return []
@@ -136,6 +141,6 @@ def _akin(session: Session, community: Community, origins: Collection[Origin]) -
 
 def _audited(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
     """An erased case has no text, so it is forgotten."""
-    query = sa.select(*columns).select_from(_AUDITS.id.table)
-    query = query.join(Case, col(Case.id) == _AUDITS.case_id)
-    return query.join(CaseText, col(CaseText.case_id) == _AUDITS.case_id)
+    query = sa.select(*columns).select_from(ALL_AUDITS.id.table)
+    query = query.join(Case, col(Case.id) == ALL_AUDITS.case_id)
+    return query.join(CaseText, col(CaseText.case_id) == ALL_AUDITS.case_id)

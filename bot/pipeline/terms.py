@@ -22,7 +22,8 @@ from bot.store.calibrations import calibration_of
 from bot.store.communities import set_problem
 from bot.store.gates import StoredGate
 from bot.store.rulebooks import Edition, describe_changes, edition
-from bot.store.tables import Case, Community, Decision, DecisionText, Job, Source
+from bot.store.tables import Case, Community, DecisionText, Job, Source
+from bot.store.tables.decisions import ALL_AUDITS
 from rules import Kind
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -38,7 +39,6 @@ _SETTINGS = {part: _CHANGES[part] for part in ("auditor", "embedder", "score")} 
     "output_limit": "model.max_output_tokens"
 }
 ANSWERS_PROBLEM = "answers"  # its key in `Community.problems`
-_AUDITS = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
 
 
 @dataclass(frozen=True)
@@ -127,14 +127,13 @@ def void_and_audit_again(
 ) -> None:
     """Void the evidence on some kinds of item and some rules, and put its latest cases in line."""
     session, community = stored.session, stored.community
-    community.epoch += 1
-    community.voided = community.voided | dict.fromkeys(kinds | rules, community.epoch)
+    community.start_epoch(kinds | rules)
     touches = None if kinds == set(KINDS) else lambda rule, kind: kind in kinds or rule in rules
     stored.keep(stored.gate.void(reason, touches), now)
 
     under_rules = _current_audits(community).where(
-        _AUDITS.source == Source.BOT,
-        _AUDITS.proposed_rule.in_(rules) | _AUDITS.citation.in_(rules),
+        ALL_AUDITS.source == Source.BOT,
+        ALL_AUDITS.proposed_rule.in_(rules) | ALL_AUDITS.citation.in_(rules),
     )
     touched = or_(col(Case.kind).in_(kinds), col(Case.id).in_(under_rules) if rules else False)
     cases = select(Case.id).where(Case.community == community.name, touched)
@@ -151,15 +150,15 @@ def _retry_cut_off(session: Session, community: Community) -> None:
     """The limit is part of a request's key, so the ledger will not serve the cut-off reply."""
     cut_off = (
         _current_audits(community)
-        .join(DecisionText, col(DecisionText.decision_id) == _AUDITS.id)
+        .join(DecisionText, col(DecisionText.decision_id) == ALL_AUDITS.id)
         .where(col(DecisionText.reasoning) == CUT_OFF)
     )
     readable = _audited_cases(community).where(col(Case.id).in_(cut_off))
     cases = {case.id: case for case in session.exec(readable)}
-    asked = cut_off.add_columns(_AUDITS.source, _AUDITS.proposed, _AUDITS.proposed_rule)
+    asked = cut_off.add_columns(ALL_AUDITS.source, ALL_AUDITS.proposed, ALL_AUDITS.proposed_rule)
     jobs = [
         job_for(cases[id_], source, *(() if source is Source.BOT else given))
-        for id_, source, *given in session.connection().execute(asked.order_by(_AUDITS.case_id))
+        for id_, source, *given in session.connection().execute(asked.order_by(ALL_AUDITS.case_id))
         if id_ in cases
     ]
     add_jobs(session, jobs)
@@ -171,7 +170,9 @@ def _retry_cut_off(session: Session, community: Community) -> None:
 
 def _current_audits(community: Community) -> sa.Select[tuple[int]]:
     """Their cases' ids."""
-    return sa.select(_AUDITS.case_id).where(_AUDITS.community == community.name, _AUDITS.current)
+    return sa.select(ALL_AUDITS.case_id).where(
+        ALL_AUDITS.community == community.name, ALL_AUDITS.current
+    )
 
 
 def _audited_cases(community: Community) -> SelectOfScalar[Case]:

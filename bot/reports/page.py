@@ -41,7 +41,7 @@ def plots_of(report: Report) -> dict[str, tuple[str, Markup]]:
     enough = [each.figures if each.figures.total >= _MIN_PLOTTED else None for each in report.trend]
     if sum(figures is not None for figures in enough) > 1:
         caption = "Over time, each point ending on its date" if report.since else "Through the log"
-        min_di, max_ai = report.limits.audit_limits
+        min_di, max_ai = report.limits.audit_goals
         lines = [
             Line("Defensible", [each.di if each else None for each in enough], min_di),
             Line("Ambiguous", [each.ai if each else None for each in enough], max_ai),

@@ -12,7 +12,8 @@ from bot.judgement import PRECEDENT_AUDITOR, Cell, Relation
 from bot.settings import Settings
 from bot.store.gates import gate_of
 from bot.store.rulebooks import find_edition
-from bot.store.tables import Case, Community, Decision, Job
+from bot.store.tables import Case, Community, Job
+from bot.store.tables.decisions import ALL_AUDITS, CELL_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -91,14 +92,15 @@ def gate_as_shown(session: Session, settings: Settings, community: Community) ->
     """Without the blind cases in the queue: a cohort's count going up would tell the proposal."""
     gate = gate_of(community, settings)
     waiting = select(Case.id).where(Case.community == community.name, col(Case.waiting).is_(True))
-    audits = sa.inspect(Decision, raiseerr=True).local_table.c  # the bare table hides nothing
-    key = audits.proposed, audits.proposed_rule, audits.tier, audits.kind, audits.has_link
-    query = sa.select(*key, audits.level, audits.inverse, audits.clear, audits.at, audits.epoch)
+    audits = ALL_AUDITS
+    query = sa.select(
+        *CELL_COLUMNS, audits.level, audits.inverse, audits.clear, audits.at, audits.epoch
+    )
     query = query.add_columns(audits.probe_failed).where(
         audits.case_id.in_(waiting), audits.hidden, audits.relation != Relation.COPY
     )
     for row in session.connection().execute(query):
-        cell = Cell(*row[: len(key)])
+        cell = Cell(*row[: len(CELL_COLUMNS)])
         if not community.counts(row.epoch, cell):
             continue
         gate.withhold(

@@ -16,6 +16,7 @@ from bot.errors import (
     RedditRejectedError,
     RedditUnavailableError,
 )
+from bot.pipeline.terms import KINDS
 from bot.reddit.client import Reddit
 from bot.reddit.values import Message
 from bot.settings import Settings
@@ -107,10 +108,7 @@ class RestoreCheck:
         if failure:
             reason = f"{cause} {failure}, so the bot must earn the right to act from the start."
             changes = stored.gate.void(_INCOMPLETE, lambda rule, kind: True)
-            community.epoch += 1
-            community.voided = community.voided | dict.fromkeys(
-                ("post", "comment"), community.epoch
-            )
+            community.start_epoch(KINDS)
             # As after any shutting, auditing the earlier cases again must not bring them back.
             community.tuned_through = session.exec(select(func.max(Case.id))).one() or 0
         else:

@@ -1,6 +1,7 @@
 """Communities, their rules and their history."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -43,6 +44,11 @@ class Community(SQLModel, table=True):
     last_item_at: datetime | None = None
     # What is wrong now, in plain words, by part: access, reddit, rules, queue, model.
     problems: dict[str, str] = document(default_factory=dict)
+
+    def start_epoch(self, touched: Iterable[str]) -> None:
+        """Earlier audits of these kinds of item, and under these rules, no longer count."""
+        self.epoch += 1
+        self.voided = self.voided | dict.fromkeys(touched, self.epoch)
 
     def counts(self, epoch: int | None, cell: Cell) -> bool:
         """Whether an audit was put to the gate, under terms that still hold for its cell."""

@@ -103,6 +103,14 @@ class Decision(BusyTable, table=True):
         return Pds(level, citation, self.inverse_probability)
 
 
+# The bare table's columns. `Store.read` hides no blind proposal from a query on these.
+ALL_AUDITS = sa.inspect(Decision, raiseerr=True).local_table.c
+# In the order of Cell's fields.
+CELL_COLUMNS = tuple(
+    ALL_AUDITS[name] for name in ("proposed", "proposed_rule", "tier", "kind", "has_link")
+)
+
+
 class DecisionText(BusyTable, table=True):
     """An audit's own words, which may quote users. Reach it only through its Decision."""
 

@@ -26,6 +26,7 @@ PLAN = Plan(
     items=400,
     kills=8,
     race_share=0.3,
+    filtered_share=0.3,  # or so short a run may leave no note
     review_seconds=150,
     gate=GateSettings(**GATE, first_probes=15),
 )

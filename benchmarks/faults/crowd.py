@@ -65,6 +65,7 @@ class Crowd:
         seed, items = plan.seed, plan.items
         self._site, self._clock, self._dice = site, clock, Random(seed)
         self._items, self._race_share = items, plan.race_share
+        self._filtered_share = plan.filtered_share
         self._review_seconds = plan.review_seconds
         self._reversal_gap = plan.gate.reversal_limit[1] + 2
         self._agenda: list[tuple[float, int, Callable[[], object]]] = []
@@ -145,7 +146,7 @@ class Crowd:
         if at_risk:
             site.report(item, "Someone is considering suicide or serious self-harm")
         # Notes go only on filtered items, and mostly on those that the bot cannot act on.
-        elif dice.random() < (0.08 if topic.is_clear else 0.6):
+        elif dice.random() < (self._filtered_share if topic.is_clear else 0.6):
             dice.choice((site.automod_filter, site.spam_filter))(item)
             self.items["filtered"] += 1
         else:
